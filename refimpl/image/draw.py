@@ -1,0 +1,40 @@
+"""Masks of plain shapes, for tests, golden vectors and the demo.
+
+Integer arguments give exact masks, the same on every machine. Paint one with ``image[mask] = 200``.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import Array
+
+Shape = tuple[int, int]
+Point = tuple[float, float]
+
+
+def rectangle(shape: Shape, corner: Point, height: float, width: float) -> Array:
+    """The ``height × width`` pixels whose top left one is `corner`."""
+    row, col = _offsets(shape, corner)
+    return (row >= 0) & (row < height) & (col >= 0) & (col < width)
+
+
+def disc(shape: Shape, centre: Point, radius: float) -> Array:
+    """The pixels no further than `radius` from `centre`."""
+    row, col = _offsets(shape, centre)
+    return row**2 + col**2 <= radius**2
+
+
+def polygon(shape: Shape, vertices: Sequence[Point]) -> Array:
+    """The pixels inside a closed outline, by the even-odd rule."""
+    inside = np.zeros(shape, bool)
+    for start, end in zip(vertices, [*vertices[1:], vertices[0]], strict=True):
+        top, bottom = sorted([start, end])
+        row, col = _offsets(shape, top)
+        down, right = bottom[0] - top[0], bottom[1] - top[1]
+        inside ^= (row >= 0) & (row < down) & (col * down < row * right)
+    return inside
+
+
+def _offsets(shape: Shape, origin: Point) -> tuple[Array, Array]:
+    return np.arange(shape[0])[:, None] - origin[0], np.arange(shape[1]) - origin[1]

@@ -1,0 +1,100 @@
+"""Gradients and the weak-edge filter: DoGRSA's Eqs. 1, 2, 4 and 5, which torque uses too."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import Array
+from .grey import grey
+
+FLOOR = 60  # The Sobel magnitude of a step of 15 grey levels, which sensor noise stays under.
+
+
+class Edges(NamedTuple):
+    """An image's gradient and the pixels that count as contour; every field is (rows, cols)."""
+
+    d_row: Array
+    """int16 rise in brightness down the rows."""
+    d_col: Array
+    """int16 rise in brightness along the columns."""
+    halves: Array
+    """uint8 weight in halves: 2 on an edge, 0 off it, 1 where thinning shares an edge out."""
+
+
+def gradient(image: ArrayLike) -> tuple[Array, Array]:
+    """Sobel derivatives, repeating the border pixel (DoGRSA Eq. 1, clause EDGE-1).
+
+    Returns
+    -------
+    d_row, d_col : (rows, cols) int16 arrays in -1020..1020
+    """
+    levels = grey(image)
+    rows, cols = levels.shape
+    stride = cols + 2
+    padded = np.empty((rows + 3, stride), np.int16)
+    padded[1:-2, 1:-1] = levels
+    padded[0], padded[-2:] = padded[1], padded[-3]
+    padded[:, 0], padded[:, -1] = padded[:, 1], padded[:, -2]
+    # Flat, a step right is 1 and a step down is `stride`, so that each pass is one unbroken run.
+    flat = padded.ravel()
+
+    def sobel(across: int, along: int) -> Array:
+        rise = flat[2 * across :] - flat[: -2 * across]
+        pairs = rise[along:] + rise[:-along]
+        smooth = pairs[along:] + pairs[:-along]  # (1, 1) twice is (1, 2, 1).
+        return smooth[: rows * stride].reshape(rows, stride)[:, :cols].copy()
+
+    return sobel(stride, 1), sobel(1, stride)
+
+
+def squared_magnitude(d_row: Array, d_col: Array) -> Array:
+    """``G² = d_row² + d_col²`` as int32, squared to stay exact (DoGRSA Eq. 2, clause EDGE-2)."""
+    squared = np.square(d_row, dtype=np.int32)
+    squared += np.square(d_col, dtype=np.int32)
+    return squared
+
+
+def strong(squared: Array, c: float) -> Array:
+    """The mask ``G ≥ c · max G`` (DoGRSA Eqs. 4–5, clauses EDGE-3 and EDGE-4).
+
+    `c` is taken in whole thousandths, so that the comparison is one of integers.
+    """
+    if not 0 <= c <= 1:
+        raise ValueError(f"c is a share of the strongest gradient, within 0..1, not {c}")
+    largest = int(squared.max())
+    if largest < FLOOR**2:
+        return np.zeros(squared.shape, bool)
+    return squared >= max(1, -(-largest * round(1000 * c) ** 2 // 1000**2))
+
+
+def crests(d_row: Array, d_col: Array, squared: Array) -> Array:
+    """Halves of an edge that each pixel keeps under thinning (clause EDGE-5).
+
+    A pixel is compared with its two neighbours along the gradient's larger axis. If neither is
+    stronger, it gets a half for each that is weaker: a flat crest is shared by its two ends.
+    """
+    padded = np.pad(squared, 1)
+
+    def halves(before: Array, after: Array) -> Array:
+        weaker = (before < squared).astype(np.uint8) + (after < squared)
+        return weaker * (np.maximum(before, after) <= squared)
+
+    down = halves(padded[:-2, 1:-1], padded[2:, 1:-1]) * (abs(d_row) >= abs(d_col))
+    along = halves(padded[1:-1, :-2], padded[1:-1, 2:]) * (abs(d_col) >= abs(d_row))
+    return np.maximum(down, along)
+
+
+def edges(image: ArrayLike, *, c: float = 0.15, thin: bool = False) -> Edges:
+    """An image's gradient and strong edges (clauses EDGE-1 to EDGE-5).
+
+    Parameters
+    ----------
+    image : any picture that `grey` takes
+    c : share of the largest gradient magnitude that an edge must reach
+    thin : keep only the crest of each edge, so that a blurred edge weighs what a sharp one does
+    """
+    d_row, d_col = gradient(image)
+    squared = squared_magnitude(d_row, d_col)
+    weight = crests(d_row, d_col, squared) if thin else np.uint8(2)
+    return Edges(d_row, d_col, strong(squared, c).view(np.uint8) * weight)
