@@ -1,0 +1,1 @@
+"""The descriptors that the two papers compare themselves with."""

@@ -1,0 +1,121 @@
+"""Lowe's SIFT descriptor, upright and on a regular grid, as bag-of-words methods use it.
+
+A patch is 4 × 4 *cells*, and each cell holds how much gradient points in each of 8 *directions*.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..image import Array
+from ..image.edges import gradient, squared_magnitude
+
+CELLS = 4
+DIRECTIONS = 8
+LENGTH = CELLS * CELLS * DIRECTIONS
+CLIP = 0.2
+FAINT = 32  # The length pooled from a ramp of about 1.3 grey levels a pixel.
+
+
+def grid(side: int, size: int, step: int) -> Array:
+    """Centres along one axis of as many patches as fit, the slack shared by both ends (SIFT-1)."""
+    slack = (side - size) % step
+    return np.arange(slack // 2, side - size + 1, step) + size // 2
+
+
+def direction_planes(d_row: Array, d_col: Array) -> Array:
+    """Share each gradient's magnitude between the two nearest directions (clause SIFT-2).
+
+    Returns
+    -------
+    (rows, cols, 8) float32 array
+        Direction 0 points right and direction 2 points up.
+    """
+    magnitude = np.sqrt(squared_magnitude(d_row, d_col), dtype=np.float32).ravel()
+    direction = np.arctan2(-d_row, d_col).ravel() * np.float32(DIRECTIONS / (2 * np.pi))
+    below = np.floor(direction)
+    upper_share = magnitude * (direction - below)
+    lower = below.astype(np.int8)
+    planes = np.zeros(d_row.size * DIRECTIONS, np.float32)
+    pixel = np.arange(0, planes.size, DIRECTIONS)
+    wrap = DIRECTIONS - 1  # For a power of two, `& wrap` is the remainder, and far faster than `%`.
+    planes[pixel + (lower & wrap)] = magnitude - upper_share
+    planes[pixel + (lower + 1 & wrap)] = upper_share
+    return planes.reshape(*d_row.shape, DIRECTIONS)
+
+
+def cell_weights(size: int) -> Array:
+    """Weight in each cell of each offset from the centre, along one axis (clause SIFT-3).
+
+    A triangle that peaks at the cell's middle, times a Gaussian of σ = size / 2.
+
+    Returns
+    -------
+    (4, 2·reach + 1) float32 array, for the offsets -reach..reach
+    """
+    cell = size / CELLS
+    reach = int(size / 2 + cell / 2)
+    offset = np.arange(-reach, reach + 1)
+    middle = np.arange(CELLS)[:, None] - (CELLS - 1) / 2
+    triangle = np.maximum(1 - abs(offset / cell - middle), 0) / cell
+    return (triangle * np.exp(-2 * (offset / size) ** 2)).astype(np.float32)
+
+
+def pool(planes: Array, row: Array, col: Array, size: int) -> Array:
+    """Sum the planes over the cells of a patch at every pair of `row` and `col` (clause SIFT-3).
+
+    Returns
+    -------
+    (len(row) · len(col), 128) float32 array
+    """
+    weights = cell_weights(size)
+    reach = weights.shape[1] // 2
+
+    # A pixel's weight is a row's weight times a column's, so the axes are summed one at a time.
+    def pool_first_axis(values: Array, centres: Array) -> Array:
+        lines = values.reshape(len(values), -1)
+        sums = np.empty((len(centres), CELLS, lines.shape[1]), np.float32)
+        for centre, out in zip(centres.tolist(), sums, strict=True):
+            window = lines[max(centre - reach, 0) : centre + reach + 1]
+            skipped = max(reach - centre, 0)
+            np.matmul(weights[:, skipped : skipped + len(window)], window, out=out)
+        return sums.reshape(len(centres), CELLS, *values.shape[1:])
+
+    strips = pool_first_axis(planes, row)  # row, cell row, image column, direction
+    cells = pool_first_axis(np.moveaxis(strips, 2, 0), col)  # col, cell col, row, cell row, dir.
+    return cells.transpose(2, 0, 3, 1, 4).reshape(-1, LENGTH)
+
+
+def normalise(pooled: Array) -> Array:
+    """Unit length, clipped at 0.2, unit length again; a faint patch stays short (SIFT-4, SIFT-5).
+
+    Returns
+    -------
+    (n, 128) array of lengths ``min(1, |pooled| / FAINT)``
+    """
+    length = np.sqrt(np.vecdot(pooled, pooled))[:, None]
+    clipped = np.minimum(pooled, CLIP * length)
+    clipped_length = np.sqrt(np.vecdot(clipped, clipped))[:, None]
+    clipped *= np.minimum(length / FAINT, 1) / np.where(clipped_length > 0, clipped_length, 1)
+    return clipped
+
+
+def dense_sift(image: ArrayLike, *, size: int = 16, step: int = 8) -> tuple[Array, Array, Array]:
+    """Upright SIFT descriptors on a regular grid (clauses SIFT-1 to SIFT-6).
+
+    Parameters
+    ----------
+    image : any picture that `grey` takes
+    size : side of a patch in pixels, at least 4
+    step : pixels between neighbouring centres
+
+    Returns
+    -------
+    descriptors : (n, 128) float32 array, by cell row, then cell column, then direction
+    row, col : (n,) integer arrays of centres, in raster order
+    """
+    if size < CELLS or step < 1:
+        raise ValueError(f"size must be at least {CELLS} and step at least 1, not {size}, {step}")
+    planes = direction_planes(*gradient(image))
+    row, col = (grid(side, size, step) for side in planes.shape[:2])
+    pooled = pool(planes, row, col, size) if len(row) and len(col) else np.zeros((0, LENGTH), "f4")
+    return normalise(pooled), np.repeat(row, len(col)), np.tile(col, len(row))
