@@ -1,4 +1,12 @@
-"""The distribution of gradients, radii and slope angles: DoGRSA's Eqs. 3 and 6 to 8."""
+"""The distributions of gradients, radii and slope angles: DoGRSA's Eqs. 3 and 6 to 8.
+
+The paper's x is the column and its y the row. An *offset* runs from the centroid to an edge pixel
+and is counted in half pixels, which makes it an integer. An angle is held as its tangent: ``tan⁻¹``
+only rises, so binning tangents between the tangents of the bins' limits gives the same histogram,
+with no transcendental function of the data.
+"""
+
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,23 +14,118 @@ from numpy.typing import ArrayLike
 from ..image import Array
 from ..image.edges import edges
 
+REACH = 2  # The radius bins span this many mean radii on each side.
+TANGENT_UNITS = 2**16  # The angle bins' limits have tangents in whole 65536ths.
+
+
+def orientation(d_row: Array, d_col: Array) -> Array:
+    """``tan θ = d_row / d_col`` of each gradient (DoGRSA Eq. 3, clause DOGRSA-2)."""
+    return _tangent(d_row, d_col)
+
+
+def centroid(row: Array, col: Array) -> tuple[int, int]:
+    """The mean of the edge pixels, in whole half pixels (DoGRSA Eq. 6, clause DOGRSA-3).
+
+    Ties round to even, that is to a whole pixel, which moves and mirrors with the picture.
+    """
+    count = len(row)
+    return round(2 * int(row.sum()) / count), round(2 * int(col.sum()) / count)
+
+
+def offsets(pixel: Array, cols: int) -> tuple[Array, Array]:
+    """Half pixels down and right from the centroid to each pixel, given by its flat index."""
+    row = pixel // cols
+    col = pixel - row * cols
+    centre_row, centre_col = centroid(row, col)
+    return (2 * row - centre_row).astype(np.int32), (2 * col - centre_col).astype(np.int32)
+
+
+def radius(down: Array, right: Array) -> Array:
+    """Each offset's length in whole pixels, rounded half up (DoGRSA Eq. 7, clause DOGRSA-4)."""
+    squared = np.square(down, dtype=np.float64) + np.square(right, dtype=np.float64)
+    half_pixels = np.sqrt(squared).astype(np.int32)
+    return (half_pixels + 1) // 2
+
+
+def slope(down: Array, right: Array) -> Array:
+    """``tan angle = down / right`` of each offset (DoGRSA Eq. 8, clause DOGRSA-6)."""
+    return _tangent(down, right)
+
+
+def histogram(values: Array, limits: Array) -> Array:
+    """Counts below, between and above `limits`; a value on one counts half each way (DOGRSA-8).
+
+    Returns
+    -------
+    (len(limits) + 1,) float64 array
+    """
+    ordered = np.sort(values)
+    below = (ordered.searchsorted(limits, "left") + ordered.searchsorted(limits, "right")) / 2
+    bounds = np.concatenate([[0], below, [len(values)]])
+    return bounds[1:] - bounds[:-1]
+
+
+def angle_histogram(tangents: Array, bins: int) -> Array:
+    """Counts in equal bins from -90° to 90°, whose two ends share the verticals (DOGRSA-7)."""
+    counts = histogram(tangents, _angle_limits(bins))
+    moved = np.count_nonzero(tangents == np.inf) / 2
+    counts[-1] -= moved
+    counts[0] += moved
+    return counts
+
+
+def radius_histogram(radii: Array, right: Array, bins: int) -> Array:
+    """Counts of radii, signed + left of the centroid and - right of it (clause DOGRSA-5)."""
+    # One division of integers, so that a limit which is a whole number comes out whole.
+    limits = np.arange(2 - bins, bins, 2) * (REACH * int(radii.sum())) / (bins * len(radii))
+    counts = histogram(np.where(right < 0, radii, -radii), limits)
+    # Those in the centroid's column are on neither side: half of each moves to the mirror bin.
+    moved = histogram(-radii[right == 0], limits) / 2
+    return counts - moved + moved[::-1]
+
 
 def dogrsa(
     image: ArrayLike, *, orientations: int = 5, radii: int = 7, slopes: int = 12, c: float = 0.1
 ) -> Array:
-    """The signature of an image: three histograms that each sum to one."""
+    """The shape signature of an image (clauses DOGRSA-1 to DOGRSA-9).
+
+    Parameters
+    ----------
+    image : any picture that `grey` takes
+    orientations, radii, slopes : the paper's bin counts K, R and S
+    c : share of the largest gradient magnitude that an edge must reach
+
+    Returns
+    -------
+    (orientations + radii + slopes,) float64 array
+        Three histograms that each sum to one, or all zeros if the image has no edges.
+    """
+    if min(orientations, radii, slopes) < 1:
+        raise ValueError(
+            f"each histogram needs at least one bin, not {orientations}, {radii} and {slopes}"
+        )
     d_row, d_col, halves = edges(image, c=c)
-    row, col = np.nonzero(halves)
-    if not len(row):
+    pixel = np.flatnonzero(halves > 0)
+    if len(pixel) == 0:
         return np.zeros(orientations + radii + slopes)
-    down, right = row - row.mean(), col - col.mean()
-    radius = np.hypot(down, right) * np.where(right < 0, 1, -1)
-    reach = max(abs(radius).max(), 1)
-    turn = np.arctan2(d_row[row, col], d_col[row, col]) + np.pi / 2
-    slope = np.arctan2(down, right) + np.pi / 2
-    parts = [
-        np.histogram(turn % np.pi, orientations, (0, np.pi))[0],
-        np.histogram(radius, radii, (-reach, reach))[0],
-        np.histogram(slope % np.pi, slopes, (0, np.pi))[0],
+    down, right = offsets(pixel, halves.shape[1])
+    counts = [
+        angle_histogram(orientation(d_row.take(pixel), d_col.take(pixel)), orientations),
+        radius_histogram(radius(down, right), right, radii),
+        angle_histogram(slope(down, right), slopes),
     ]
-    return np.concatenate(parts) / len(row)
+    return np.concatenate(counts) / len(pixel)
+
+
+def _tangent(rise: Array, run: Array) -> Array:
+    """``rise / run``, and +∞ wherever `run` is zero."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        tangent = np.divide(rise, run, dtype=np.float64)
+    tangent[run == 0] = np.inf
+    return tangent
+
+
+@cache
+def _angle_limits(bins: int) -> Array:
+    angles = np.pi * np.arange(2 - bins, bins, 2) / (2 * bins)
+    return np.rint(np.tan(angles) * TANGENT_UNITS) / TANGENT_UNITS
