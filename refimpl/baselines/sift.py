@@ -39,7 +39,7 @@ def direction_planes(d_row: Array, d_col: Array) -> Array:
     pixel = np.arange(0, planes.size, DIRECTIONS)
     wrap = DIRECTIONS - 1  # For a power of two, `& wrap` is the remainder, and far faster than `%`.
     planes[pixel + (lower & wrap)] = magnitude - upper_share
-    planes[pixel + (lower + 1 & wrap)] = upper_share
+    planes[pixel + ((lower + 1) & wrap)] = upper_share
     return planes.reshape(*d_row.shape, DIRECTIONS)
 
 
@@ -67,22 +67,11 @@ def pool(planes: Array, row: Array, col: Array, size: int) -> Array:
     -------
     (len(row) · len(col), 128) float32 array
     """
-    weights = cell_weights(size)
-    reach = weights.shape[1] // 2
-
     # A pixel's weight is a row's weight times a column's, so the axes are summed one at a time.
-    def pool_first_axis(values: Array, centres: Array) -> Array:
-        lines = values.reshape(len(values), -1)
-        sums = np.empty((len(centres), CELLS, lines.shape[1]), np.float32)
-        for centre, out in zip(centres.tolist(), sums, strict=True):
-            window = lines[max(centre - reach, 0) : centre + reach + 1]
-            skipped = max(reach - centre, 0)
-            np.matmul(weights[:, skipped : skipped + len(window)], window, out=out)
-        return sums.reshape(len(centres), CELLS, *values.shape[1:])
-
-    strips = pool_first_axis(planes, row)  # row, cell row, image column, direction
-    cells = pool_first_axis(np.moveaxis(strips, 2, 0), col)  # col, cell col, row, cell row, dir.
-    return cells.transpose(2, 0, 3, 1, 4).reshape(-1, LENGTH)
+    weights = cell_weights(size)
+    sums = _pool_axis(planes, row, weights)  # Row, cell row, image column, direction.
+    sums = _pool_axis(np.moveaxis(sums, 2, 0), col, weights)  # Col, cell col, row, cell row, dir.
+    return sums.transpose(2, 0, 3, 1, 4).reshape(-1, LENGTH)
 
 
 def normalise(pooled: Array) -> Array:
@@ -115,7 +104,19 @@ def dense_sift(image: ArrayLike, *, size: int = 16, step: int = 8) -> tuple[Arra
     """
     if size < CELLS or step < 1:
         raise ValueError(f"size must be at least {CELLS} and step at least 1, not {size}, {step}")
-    planes = direction_planes(*gradient(image))
-    row, col = (grid(side, size, step) for side in planes.shape[:2])
-    pooled = pool(planes, row, col, size) if len(row) and len(col) else np.zeros((0, LENGTH), "f4")
+    d_row, d_col = gradient(image)
+    row, col = (grid(side, size, step) for side in d_row.shape)
+    pooled = pool(direction_planes(d_row, d_col), row, col, size)
     return normalise(pooled), np.repeat(row, len(col)), np.tile(col, len(row))
+
+
+def _pool_axis(values: Array, centres: Array, weights: Array) -> Array:
+    """Replace the first axis by two, centre and cell, with nothing beyond its ends."""
+    reach = weights.shape[1] // 2
+    lines = values.reshape(len(values), -1)
+    sums = np.empty((len(centres), CELLS, lines.shape[1]), np.float32)
+    for centre, out in zip(centres.tolist(), sums, strict=True):
+        window = lines[max(centre - reach, 0) : centre + reach + 1]
+        missing = max(reach - centre, 0)
+        np.matmul(weights[:, missing : missing + len(window)], window, out=out)
+    return sums.reshape(len(centres), CELLS, *values.shape[1:])

@@ -11,9 +11,10 @@ from ..image.edges import edges, squared_magnitude
 from .dogrsa import offsets
 
 CELLS = 8
-ORIENTATIONS = 12
-REACH = 1.5  # The grid spans this many spreads on each side of the centroid.
-CLUTTER = 0.85  # This share of a cell's mean is taken from each of its bins.
+ORIENTATIONS = 8
+LENGTH = CELLS * CELLS * ORIENTATIONS
+REACH = 2  # The grid spans this many spreads on each side of the centroid.
+CLUTTER = 0.9  # This share of a cell's mean is taken from each of its bins.
 
 
 def box_sum(values: Array) -> Array:
@@ -25,7 +26,7 @@ def box_sum(values: Array) -> Array:
 
 
 def orientation_bin(d_row: Array, d_col: Array) -> Array:
-    """The nearest of 12 orientations over half a turn (clause JOINT-3)."""
+    """The nearest of 8 orientations over half a turn (clause JOINT-3)."""
     steps = np.arctan2(d_row, d_col, dtype=np.float64) * (ORIENTATIONS / np.pi)
     return np.rint(steps).astype(np.int16) % ORIENTATIONS
 
@@ -42,17 +43,18 @@ def joint_histogram(down: Array, right: Array, orientation: Array, weight: Array
 
     Returns
     -------
-    (8, 8, 12) float64 array, by cell row, cell column and orientation
+    (8, 8, 8) float64 array, by cell row, cell column and orientation
     """
     down, right = down.astype(np.float64), right.astype(np.float64)
     spread = max(np.sqrt((down @ down + right @ right) / (2 * len(down))), 1)
-    (row, lower), (col, further) = nearest_cells(down, spread), nearest_cells(right, spread)
-    corner = ((row * CELLS + col) * ORIENTATIONS + orientation).astype(np.intp)
-    counts = np.zeros(CELLS * CELLS * ORIENTATIONS)
-    for row_step, row_weight in enumerate([weight * (1 - lower), weight * lower]):
-        for col_step, col_share in enumerate([1 - further, further]):
-            bins = counts[(row_step * CELLS + col_step) * ORIENTATIONS :]
-            bins += np.bincount(corner, row_weight * col_share, len(bins))
+    row, row_share = nearest_cells(down, spread)
+    col, col_share = nearest_cells(right, spread)
+    first_bin = ((row * CELLS + col) * ORIENTATIONS + orientation).astype(np.intp)
+    counts = np.zeros(LENGTH)
+    for next_row, row_weight in enumerate([weight * (1 - row_share), weight * row_share]):
+        for next_col, share in enumerate([1 - col_share, col_share]):
+            bins = first_bin + (next_row * CELLS + next_col) * ORIENTATIONS
+            counts += np.bincount(bins, row_weight * share, LENGTH)
     return counts.reshape(CELLS, CELLS, ORIENTATIONS)
 
 
@@ -61,13 +63,13 @@ def dogrsa_joint(image: ArrayLike) -> Array:
 
     Returns
     -------
-    (768,) float64 array
+    (512,) float64 array
         Non-negative and summing to one, or all zeros if the image has no edges.
     """
     d_row, d_col, halves = edges(image, c=0.1)
     pixel = np.flatnonzero(halves > 0)
     if len(pixel) == 0:
-        return np.zeros(CELLS * CELLS * ORIENTATIONS)
+        return np.zeros(LENGTH)
     d_row, d_col = box_sum(d_row).take(pixel), box_sum(d_col).take(pixel)
     magnitude = np.sqrt(squared_magnitude(d_row, d_col))
     down, right = offsets(pixel, halves.shape[1])
