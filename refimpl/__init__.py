@@ -1,3 +1,33 @@
-"""Image torque and DoGRSA in plain NumPy."""
+"""Image torque and DoGRSA in plain NumPy: every stage of both papers, and the systems they make."""
+
+from .baselines.kas import kas
+from .baselines.shape_context import shape_context
+from .baselines.sift import dense_sift
+from .coding.fuzzy import fuzzy_cmeans, memberships
+from .coding.kmeans import kmeans, lloyd, update_centres
+from .coding.llc import llc, llc_weights
+from .coding.nearest import nearest
+from .coding.spm import pyramid_histogram, spm
+from .coding.vlad import vlad
+from .files.images import UnreadableImage, read_image
+from .image.edges import Edges, edges, gradient
+from .image.grey import grey, shrink
+from .matching.distances import intersection_distance
+from .matching.pegasos import pegasos, svm_scores, train_svm
+from .pipelines.evaluation import evaluate_recognition, evaluate_retrieval
+from .pipelines.index import Index, Match
+from .pipelines.methods import METHODS, Channel, Method
+from .pipelines.recognizer import Recognizer
+from .pipelines.runner import NoContours, Runner
+from .signatures.dogrsa import dogrsa
+from .signatures.joint import dogrsa_joint
+from .torque.alignment import aligned
+from .torque.descriptor import describe, mst
+from .torque.detector import detect, lottery, mtp
+from .torque.extrema import extrema
+from .torque.forces import forces
+from .torque.integral import torque_map, torque_sums
+from .torque.naive import naive_torque_map, naive_torque_sums
+from .torque.patches import Patches, default_scales, normalise, windows
 
 __version__ = "0.1.0"

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from . import Array
 from .grey import grey
 
+C = 0.15  # The share of the strongest gradient that an edge must reach, for torque.
 FLOOR = 60  # The Sobel magnitude of a step of 15 grey levels, which sensor noise stays under.
 
 
@@ -85,7 +86,7 @@ def crests(d_row: Array, d_col: Array, squared: Array) -> Array:
     return np.maximum(down, along)
 
 
-def edges(image: ArrayLike, *, c: float = 0.15, thin: bool = False) -> Edges:
+def edges(image: ArrayLike, *, c: float = C, thin: bool = False) -> Edges:
     """An image's gradient and strong edges (clauses EDGE-1 to EDGE-5).
 
     Parameters

@@ -1,0 +1,54 @@
+"""Approximate locality-constrained linear coding (LLC).
+
+Wang, Yang, Yu, Lv, Huang and Gong, "Locality-constrained Linear Coding for Image Classification".
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..image import Array
+from .nearest import as_points_and_centres, nearest
+
+NEIGHBOURS = 5
+REGULARISER = 1e-4
+
+
+def llc(
+    points: ArrayLike,
+    centres: ArrayLike,
+    *,
+    neighbours: int = NEIGHBOURS,
+    regulariser: float = REGULARISER,
+) -> tuple[Array, Array]:
+    """Each point as an affine combination of its nearest codewords (clauses LLC-1 to LLC-3).
+
+    Returns
+    -------
+    words : (n, neighbours) indices into `centres`, nearest first; fewer in a smaller codebook
+    weights : (n, neighbours) array whose rows sum to one
+    """
+    points, centres = as_points_and_centres(points, centres)
+    words = nearest(points, centres, min(neighbours, len(centres)))
+    return words, llc_weights(points, centres, words, regulariser=regulariser)
+
+
+def llc_weights(
+    points: Array, centres: Array, words: Array, *, regulariser: float = REGULARISER
+) -> Array:
+    """Solve ``(C + regulariser · trace(C) · I) w = 1`` and scale ``w`` to sum to one (LLC-2).
+
+    ``C[i, j] = (centres[words[i]] − point) · (centres[words[j]] − point)``.
+    """
+    if not regulariser > 0:
+        raise ValueError(f"regulariser must be above 0, not {regulariser}")
+    count = words.shape[1]
+    local = np.empty((len(points), count, count))
+    for start in range(0, len(points), 64):  # A few at a time, so that the offsets stay in cache.
+        part = slice(start, start + 64)
+        offsets = centres.take(words[part], axis=0)
+        offsets -= points[part, None]
+        local[part] = np.vecdot(offsets[:, :, None], offsets[:, None])
+    trace = np.einsum("nii->n", local)
+    local += np.where(trace > 0, regulariser * trace, 1)[:, None, None] * np.eye(count)
+    weights = np.linalg.solve(local, np.ones(count))
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(points.dtype)

@@ -1,0 +1,5 @@
+"""Everything that touches the disk: image files, folders of them, and stored models."""
+
+import os
+
+Path = str | os.PathLike[str]

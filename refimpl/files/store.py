@@ -1,0 +1,111 @@
+"""The stored format, an ``.npz`` of plain arrays with a JSON header, and atomic writes."""
+
+import errno
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from ..image import Array
+from . import Path
+
+FORMAT = 1
+
+Target = Path | BinaryIO
+Header = dict[str, Any]
+Arrays = dict[str, Array]
+
+
+def check_writable(path: Path, *, inputs: Iterable[Path] = ()) -> None:
+    """Fail now, not after the long work, if `replacing` could not or should not write here."""
+    if os.path.isfile(path) and os.path.realpath(path) in map(os.path.realpath, inputs):
+        raise ValueError(f"{os.fspath(path)} is one of the inputs: write to another file")
+    if not _is_stream(path):
+        file = _open_beside(path)
+        file.close()
+        os.unlink(file.name)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole and on disk, and not otherwise."""
+    if _is_stream(path):
+        with open(path, "wb") as stream:
+            yield stream
+        return
+    file = _open_beside(path)
+    try:
+        with file:
+            with suppress(FileNotFoundError):
+                os.chmod(file.name, os.stat(path).st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(file.name, os.path.realpath(path))
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(file.name)
+
+
+def write(target: Target, kind: str, header: Header, arrays: Arrays) -> None:
+    """Store arrays under a header, in a path or a binary file."""
+    import json
+
+    text = json.dumps({"kind": kind, "format": FORMAT, **header})
+    members: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
+    with ExitStack() as stack:
+        if isinstance(target, str | os.PathLike):
+            target = stack.enter_context(replacing(target))
+        np.savez(target, **members)
+
+
+@contextmanager
+def reading(source: Target, kind: str) -> Iterator[tuple[Header, Arrays]]:
+    """What `write` stored. Whatever the caller then finds missing is reported as damage."""
+    import json
+
+    with ExitStack() as stack:
+        if isinstance(source, str | os.PathLike):
+            source = stack.enter_context(open(source, "rb"))
+        name = getattr(source, "name", "the file")
+        try:
+            arrays = dict(np.load(source, allow_pickle=False))
+            header = json.loads(arrays.pop("header").tobytes())
+            found, version = header["kind"], int(header["format"])
+        except MemoryError:
+            raise
+        except Exception as error:  # The zip and array readers raise many kinds.
+            raise ValueError(
+                f"{name} is not a refimpl {kind}, or is cut short or damaged"
+            ) from error
+    if found != kind:
+        raise ValueError(f"{name} is a refimpl {found}, where a refimpl {kind} is needed")
+    if version > FORMAT:
+        raise ValueError(f"{name} has format {version}, newer than {FORMAT}: upgrade refimpl")
+    try:
+        yield header, arrays
+    except (KeyError, TypeError, ValueError) as error:
+        raise ValueError(f"{name} is damaged, or from a newer refimpl: {error!r}") from error
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether `path` is a device or a pipe, which a rename would destroy."""
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+
+
+def _open_beside(path: Path) -> BinaryIO:
+    try:
+        if os.path.isdir(path) or not os.path.basename(path):
+            raise OSError(errno.EISDIR, "is a folder: name a file")
+        if os.path.exists(path) and not os.access(path, os.W_OK):
+            raise OSError(errno.EACCES, "is read-only")
+        folder = os.path.dirname(os.path.realpath(path))
+        return open(os.path.join(folder, f".refimpl-{os.urandom(6).hex()}.tmp"), "xb")
+    except OSError as error:
+        raise OSError(
+            error.errno, f"cannot be written: {error.strerror}", os.fspath(path)
+        ) from None

@@ -1,0 +1,147 @@
+"""Extractors: each holds its stages' parameters, and finds one or more sets of features."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ..baselines.kas import kas
+from ..baselines.shape_context import shape_context
+from ..baselines.sift import dense_sift, grid
+from ..coding.spm import unit
+from ..image import Array
+from ..image.edges import C, edges
+from ..signatures.dogrsa import dogrsa
+from ..signatures.joint import dogrsa_joint
+from ..torque.descriptor import describe
+from ..torque.detector import detect
+from ..torque.extrema import THRESHOLD
+from ..torque.forces import forces
+from ..torque.patches import Patches
+from .coders import Features
+
+
+class Extractor(Protocol):
+    def __call__(self, image: Array) -> tuple[Features, ...]:
+        """The same number of sets for every image, with no descriptors if it has no contours."""
+
+
+@dataclass(frozen=True)
+class MtpMst:
+    """MST descriptors of the bright and of the dark MTP patches (Xu et al. §4.1)."""
+
+    c: float = C
+    thin: bool = False
+    soft: int = 0
+    scales: tuple[int, ...] | None = None
+    threshold: float = THRESHOLD
+    limit: int | None = None
+    align: bool = True
+
+    def __call__(self, image: Array) -> tuple[Features, ...]:
+        force = forces(*edges(image, c=self.c, thin=self.thin), soft=self.soft)
+        patches = detect(force, scales=self.scales, threshold=self.threshold, limit=self.limit)
+        return _bright_and_dark(force, patches, self.align)
+
+
+@dataclass(frozen=True)
+class DenseMst:
+    """MST descriptors of upright squares on a grid, bright and dark (Xu et al. §4.3)."""
+
+    sides: tuple[int, ...]
+    step: int = 6
+    c: float = C
+
+    def __call__(self, image: Array) -> tuple[Features, ...]:
+        force = forces(*edges(image, c=self.c))
+        axes = (grid(side, 3, self.step) for side in image.shape)
+        side, row, col = (each.ravel() for each in np.meshgrid(self.sides, *axes, indexing="ij"))
+        patches = Patches(row, col, side, side, np.zeros(len(row), bool), np.zeros(len(row)))
+        return _bright_and_dark(force, patches[side <= min(image.shape)], align=False)
+
+
+@dataclass(frozen=True)
+class DenseSift:
+    """SIFT descriptors on a grid, at each of several sizes."""
+
+    sizes: tuple[int, ...] = (16,)
+    step: int = 8
+    root: bool = False
+    """Take square roots, as RootSIFT does, and drop the faint descriptors."""
+
+    def __call__(self, image: Array) -> tuple[Features, ...]:
+        seen = image if edges(image).halves.any() else image[:1, :1]
+        found = _join(image, [dense_sift(seen, size=size, step=self.step) for size in self.sizes])
+        if self.root:
+            found = _pick(found, np.vecdot(found.descriptors, found.descriptors) > 0.05)
+            found = found._replace(descriptors=unit(np.sqrt(found.descriptors)))
+        return (found,)
+
+
+@dataclass(frozen=True)
+class ShapeContext:
+    """Shape contexts on a grid, at each of several radii."""
+
+    radii: tuple[int, ...] = (16,)
+    step: int = 6
+    c: float = C
+
+    def __call__(self, image: Array) -> tuple[Features, ...]:
+        each = [shape_context(image, radius=r, step=self.step, c=self.c) for r in self.radii]
+        found = _join(image, each)
+        found = _pick(found, found.descriptors.any(axis=1))
+        return (found._replace(descriptors=unit(np.sqrt(found.descriptors))),)
+
+
+@dataclass(frozen=True)
+class Kas:
+    """Groups of 1, 2, 3 and 4 adjacent contour segments: four sets, of at most `limit` each."""
+
+    c: float = C
+    shortest: float = 4
+    limit: int = 3000
+
+    def __call__(self, image: Array) -> tuple[Features, ...]:
+        groups = kas(image, c=self.c, shortest=self.shortest, limit=self.limit)
+        return tuple(Features(*each, image.shape) for each in groups)
+
+
+@dataclass(frozen=True)
+class Dogrsa:
+    """The DoGRSA signature."""
+
+    orientations: int = 5
+    radii: int = 7
+    slopes: int = 12
+    c: float = 0.1
+
+    def __call__(self, image: Array) -> tuple[Features, ...]:
+        return (_whole(image, dogrsa(image, **vars(self))),)
+
+
+@dataclass(frozen=True)
+class DogrsaJoint:
+    """Our joint signature."""
+
+    def __call__(self, image: Array) -> tuple[Features, ...]:
+        return (_whole(image, dogrsa_joint(image)),)
+
+
+def _bright_and_dark(force: Array, patches: Patches, align: bool) -> tuple[Features, ...]:
+    """Descriptors at length one, parted by the torque of the patch itself, which they hold."""
+    descriptors = unit(describe(force, patches, align=align, dtype=np.float32))
+    found = Features(descriptors, patches.row, patches.col, force.shape[1:])
+    return _pick(found, descriptors[:, -2] > 0), _pick(found, descriptors[:, -2] < 0)
+
+
+def _join(image: Array, parts: list[tuple[Array, Array, Array]]) -> Features:
+    descriptors, row, col = map(np.concatenate, zip(*parts, strict=True))
+    return Features(descriptors, row, col, image.shape)
+
+
+def _pick(found: Features, mask: Array) -> Features:
+    return Features(found.descriptors[mask], found.row[mask], found.col[mask], found.shape)
+
+
+def _whole(image: Array, signature: Array) -> Features:
+    return Features(signature[None], np.zeros(1, int), np.zeros(1, int), image.shape)

@@ -1,0 +1,117 @@
+"""The one way that work is done on many images."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..files import Path
+from ..files.images import UnreadableImage, read_image
+from ..image import Array
+from ..image.grey import grey
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+Source = Path | ArrayLike
+Result = TypeVar("Result")
+
+BATCH = 16  # Images in one task, at most.
+
+
+class NoContours(ValueError):
+    """An image in which a method finds nothing to describe."""
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Where per-image work runs, and who hears about it. By default: here, and nobody.
+
+    Parameters
+    ----------
+    executor : any `concurrent.futures.Executor`; only ``submit`` is called
+    workers : how many tasks it runs at once; three times as many are kept in flight
+    progress : wraps an iterable as ``tqdm`` does, given its ``desc`` and ``total``
+    on_skip : told of each image that is left out; without it, an unreadable one raises
+    """
+
+    executor: "Executor | None" = None
+    workers: int = os.cpu_count() or 1
+    progress: Callable[[Iterable[Any], str, int], Iterable[Any]] | None = None
+    on_skip: Callable[[ValueError], None] | None = None
+
+    def map(
+        self, work: Callable[[Array], Result], sources: Sequence[Source], stage: str
+    ) -> Iterator[Result | UnreadableImage]:
+        """`work` on the grey image of each source, in order; an unreadable one is its error."""
+        results = self._results(work, sources)
+        return iter(self.progress(results, stage, len(sources))) if self.progress else results
+
+    def skip(self, reason: ValueError) -> None:
+        """Report an image that is left out."""
+        if self.on_skip:
+            self.on_skip(reason)
+        elif isinstance(reason, UnreadableImage):
+            raise reason
+
+    def _results(self, work: Callable[[Array], Any], sources: Sequence[Source]) -> Iterator[Any]:
+        if self.executor is None or len(sources) == 1:
+            for position, source in enumerate(sources):
+                yield from _batch(work, [source], position)
+            return
+        size = max(1, min(BATCH, len(sources) // (4 * self.workers)))
+        flying: deque[Future[list[Any]]] = deque()
+        try:
+            for start in range(0, len(sources), size):
+                flying.append(
+                    self.executor.submit(_batch, work, sources[start : start + size], start)
+                )
+                if len(flying) == 3 * self.workers:
+                    yield from flying.popleft().result()
+            while flying:
+                yield from flying.popleft().result()
+        finally:
+            for future in flying:
+                future.cancel()
+
+
+LOCAL = Runner()
+
+
+def as_sources(images: Iterable[Source]) -> list[Source]:
+    """A list of the images, refusing a lone one, whose rows or letters would pass for images."""
+    shape = images.shape if isinstance(images, np.ndarray) and images.dtype.kind in "biuf" else ()
+    if is_path(images) or len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4)):
+        raise ValueError("expected several images, not one: put it in a list, as [image]")
+    return list(images)
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def name_of(source: Any, position: int) -> str:
+    """What to call a source in a message."""
+    return str(os.fspath(source)) if is_path(source) else f"image {position}"
+
+
+def load(source: Any) -> Array:
+    """The grey image of a source."""
+    return read_image(source) if is_path(source) else grey(source)
+
+
+def _batch(work: Callable[[Array], Any], sources: Sequence[Source], start: int) -> list[Any]:
+    results = []
+    for position, source in enumerate(sources, start):
+        try:
+            image = load(source)
+        except ValueError as error:
+            named = is_path(source)
+            results.append(UnreadableImage(str(error) if named else f"image {position}: {error}"))
+        else:
+            results.append(work(image))
+    return results

@@ -1,0 +1,179 @@
+"""Eq. 7: the torque of any patch in constant time, from integral images."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..image import Array
+from ..image.edges import C, edges
+from .forces import UNIT, as_force, forces
+from .patches import Sides, check_sides, extent, normalise
+
+
+BAND = 1 << 17  # Pixels worked on at once, so that a large map's terms stay in cache.
+TIERS = (4, 24)  # Windows within these extents get tables of their own: narrower, so faster.
+
+
+class Integrals:
+    """Integral images of some planes, for upright windows or for diagonal ones.
+
+    Each plane is laid out flat, with zeros round it, so that a step along either of a window's
+    axes is a fixed stride. Running sums along the two strides make the table, and a window's total
+    is then four look-ups. The running sums overflow, and run on from one row into the next, but
+    both effects cancel in that total, which is exact whenever it fits the planes' dtype.
+
+    Parameters
+    ----------
+    planes : (rows, cols) integer arrays
+    margin : the furthest that a window will stick out of the image, in pixels
+    """
+
+    def __init__(self, planes: Sequence[Array], diagonal: bool, margin: int) -> None:
+        rows, cols = planes[0].shape
+        self.diagonal = diagonal
+        self.pitch = cols + margin + 2
+        self.origin = (margin + 2) * self.pitch
+        self.size = 2 * self.origin + (rows + 2) * self.pitch
+        self.tables = [self._integrate(plane) for plane in planes]
+
+    def along(self, row: int, count: int, height: int, width: int) -> Iterator[Array]:
+        """Each plane's ``(count, pitch)`` totals over the windows centred in these rows."""
+        starts = [self.origin + row * self.pitch + step for step in self._corners(height, width)]
+        corners = [slice(start, start + count * self.pitch) for start in starts]
+        return (_box(table.__getitem__, corners).reshape(count, -1) for table in self.tables)
+
+    def at(self, row: Array, col: Array, height: Sides, width: Sides) -> Iterator[Array]:
+        """Each plane's totals over windows with these centres and sides, broadcast together."""
+        centre = self.origin + row * np.intp(self.pitch) + col
+        corners = [centre + step for step in self._corners(height, width)]
+        # No index wraps; NumPy just checks bounds fastest in this mode.
+        return (_box(partial(table.take, mode="wrap"), corners) for table in self.tables)
+
+    def _integrate(self, plane: Array) -> Array:
+        pitch, (rows, cols) = self.pitch, plane.shape
+        table = np.zeros(self.size * (1 + self.diagonal), plane.dtype)
+        sums = table[self.origin : self.size]
+        sums[: rows * pitch].reshape(rows, pitch)[:, :cols] = plane
+        for stride in (pitch + 1, pitch - 1) if self.diagonal else (pitch, 1):
+            steps = sums[: len(sums) // stride * stride].reshape(-1, stride)
+            np.cumsum(steps, 0, steps.dtype, out=steps)
+        if self.diagonal:
+            # Diagonal strides keep to one colour of a chequerboard, and the other is next door:
+            # beside a corner that falls between pixels, and above one that falls on a pixel.
+            between = table[self.size + self.origin - 1 : -1]
+            np.add(table[self.origin - 1 : self.size - 1], sums, out=between)
+            sums[pitch:] += sums[:-pitch]
+        return table
+
+    def _corners(self, height: Sides, width: Sides) -> list[Any]:
+        """Steps from a window's centre to its corners: its last pixel, and just before its first."""
+        ends = [(u // 2, v // 2) for u in (height, -height) for v in (width, -width)]
+        if not self.diagonal:
+            return [u * self.pitch + v for u, v in ends]
+        return [(u + v) // 2 * self.pitch + (u - v) // 2 + (u + v) % 2 * self.size for u, v in ends]
+
+
+def _box(read: Callable[[Any], Array], corners: list[Any]) -> Array:
+    total = read(corners[0]) - read(corners[1])
+    total -= read(corners[2])
+    total += read(corners[3])
+    return total
+
+
+def exact_dtype(reach: int, largest: int) -> Any:
+    """The narrowest integers for ``Σ arm · value`` over a window, with values up to `largest`."""
+    side = 2 * int(reach) + 1  # It holds at most side² pixels, whose arms average under side / 2.
+    return next(
+        t for t in (np.int16, np.int32, np.int64) if largest * side**3 < 2 * np.iinfo(t).max
+    )
+
+
+def force_integrals(force: Array, diagonal: bool, reach: int, margin: int) -> Integrals:
+    """Tables of ``τ_o(p)`` and ``f(p)``, for windows whose `extent` is at most `reach`."""
+    f_row, f_col = force.astype(exact_dtype(reach, UNIT))
+    row, col = (axis.astype(f_row.dtype) for axis in np.indices(f_row.shape, sparse=True))
+    return Integrals((row * f_col - col * f_row, f_row, f_col), diagonal, int(margin))
+
+
+def recentre(totals: Iterator[Array], row: Array, col: Array) -> Array:
+    """``τ_c(P) = τ_o(P) − oc × f(P)``, from those tables' totals (Xu et al. Eq. 7, TORQUE-5)."""
+    sums = next(totals)
+    for f, lever in zip(totals, (col, -row), strict=True):
+        f *= lever.astype(f.dtype, copy=False)
+        sums += f
+    return sums
+
+
+class TorqueMaps:
+    """Maps of sums for many windows over the same forces, sharing their integral images.
+
+    Parameters
+    ----------
+    force : (2, rows, cols) integer array, as `forces` gives it
+    reach : the greatest `extent` of any window that will be asked for
+    """
+
+    def __init__(self, force: Array, diagonal: bool, reach: int) -> None:
+        self.force, self.diagonal, self.reach = force, diagonal, int(reach)
+        self.dtype = exact_dtype(reach, UNIT)
+        self._integrals: dict[int, Integrals] = {}
+
+    def sums(self, height: int, width: int, out: Array | None = None) -> Array:
+        """The ``(rows, cols)`` sums of one window, written into `out` if it is given."""
+        _, rows, cols = self.force.shape
+        needed = extent(height, width, self.diagonal)
+        reach = min(tier for tier in (*TIERS, self.reach) if tier >= needed)
+        if reach not in self._integrals:
+            self._integrals[reach] = force_integrals(self.force, self.diagonal, reach, reach)
+        integrals = self._integrals[reach]
+        out = np.empty((rows, cols), integrals.tables[0].dtype) if out is None else out
+        step = max(1, BAND // integrals.pitch)
+        for start in range(0, rows, step):
+            row = np.arange(start, min(start + step, rows))[:, None]
+            totals = integrals.along(start, len(row), height, width)
+            out[start : start + step] = recentre(totals, row, np.arange(integrals.pitch))[:, :cols]
+        return out
+
+
+def torque_sums(force: Array, height: int, width: int, *, diagonal: bool = False) -> Array:
+    """The sum of Eq. 5 over the window centred at every pixel (clauses TORQUE-1 to TORQUE-5).
+
+    Parameters
+    ----------
+    force : (2, rows, cols) integer array, as `forces` gives it
+    height, width : the window's sides, both odd
+    diagonal : turn the window by 45°
+
+    Returns
+    -------
+    (rows, cols) int64 array
+    """
+    check_sides(height, width)
+    # A window this long covers the image from any centre, and a longer one adds only zeros.
+    height, width = (min(int(side), 2 * sum(force.shape[1:]) + 1) for side in (height, width))
+    maps = TorqueMaps(as_force(force), diagonal, extent(height, width, diagonal))
+    return maps.sums(height, width, np.empty(force.shape[1:], np.int64))
+
+
+def torque_map(
+    image: ArrayLike,
+    height: int,
+    width: int,
+    *,
+    diagonal: bool = False,
+    c: float = C,
+    thin: bool = False,
+) -> Array:
+    """The torque of the window centred at every pixel (Xu et al. Eq. 6).
+
+    `c` and `thin` go to `edges`; the window is as in `torque_sums`.
+
+    Returns
+    -------
+    (rows, cols) float64 array, positive round bright shapes
+    """
+    force = forces(*edges(image, c=c, thin=thin))
+    return normalise(torque_sums(force, height, width, diagonal=diagonal), height, width, diagonal)
