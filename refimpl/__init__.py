@@ -10,7 +10,7 @@ from .coding.nearest import nearest
 from .coding.spm import pyramid_histogram, spm
 from .coding.vlad import vlad
 from .files.images import UnreadableImage, read_image
-from .image.edges import Edges, edges, gradient
+from .image.edges import Edges, edges, gradient, strong_edges
 from .image.grey import grey, shrink
 from .matching.distances import intersection_distance
 from .matching.pegasos import pegasos, svm_scores, train_svm
@@ -19,10 +19,10 @@ from .pipelines.index import Index, Match
 from .pipelines.methods import METHODS, Channel, Method
 from .pipelines.recognizer import Recognizer
 from .pipelines.runner import NoContours, Runner
-from .signatures.dogrsa import dogrsa
+from .signatures.dogrsa import dogrsa, signature
 from .signatures.joint import dogrsa_joint
 from .torque.alignment import aligned
-from .torque.descriptor import describe, mst
+from .torque.descriptor import describe, mst, samples
 from .torque.detector import detect, lottery, mtp
 from .torque.extrema import extrema
 from .torque.forces import forces

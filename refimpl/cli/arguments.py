@@ -81,7 +81,7 @@ def parser() -> Parser:
     add = command(".conform", "conform", "check a port against the specification")
     add("command", metavar="-- COMMAND", nargs="+", help="starts the port")
     add("--only", action="append", metavar="OP[,OP...]", help="check only these operations")
-    add("--profile", choices=["exact", "float"], default="exact", help="float: a float32 port")
+    add("--profile", choices=["exact", "float"], help="default: exact; float admits float32")
     add("--examples", type=_at_least(0), metavar="N", help="generated cases a check; 0 for none")
     add("--seed", type=_at_least(0), default=0, metavar="S", help="for them (default: 0)")
     add("--large", action="store_true", help="add large images, sums and codebooks")

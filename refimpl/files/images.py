@@ -28,11 +28,17 @@ def read_image(path: Path) -> Array:
     UnreadableImage
         A `ValueError`, for a file that is missing, damaged, not an image, or too large.
     """
+    return read_picture(path)[1]
+
+
+def read_picture(path: Path) -> tuple[Array, Array]:
+    """A file's samples, in colour if it has any, and their `grey`."""
     from PIL import Image
 
     try:
         with open(path, "rb") as file:
-            return grey(_decode(file))
+            picture = _decode(file)
+        return picture, grey(picture)
     except Image.UnidentifiedImageError:
         cause = "not an image, or in a format that Pillow lacks: save it as PNG or JPEG"
         cause = cause if os.path.getsize(path) else "the file is empty"

@@ -36,5 +36,13 @@ def polygon(shape: Shape, vertices: Sequence[Point]) -> Array:
     return inside
 
 
+def noise(shape: Sequence[int], salt: int, top: int) -> Array:
+    """Scattered integers in ``0..top``, from a hash of each one's place: no generator's stream."""
+    mixed = np.arange(np.prod(shape), dtype=np.uint32) + np.uint32(salt * 0x9E3779B9 % 2**32)
+    for factor in (0x7FEB352D, 0x846CA68B):
+        mixed = (mixed ^ mixed >> 15) * np.uint32(factor)
+    return (mixed >> 12).astype(np.int64).reshape(shape) % (top + 1)
+
+
 def _offsets(shape: Shape, origin: Point) -> tuple[Array, Array]:
     return np.arange(shape[0])[:, None] - origin[0], np.arange(shape[1]) - origin[1]

@@ -86,6 +86,13 @@ def crests(d_row: Array, d_col: Array, squared: Array) -> Array:
     return np.maximum(down, along)
 
 
+def strong_edges(d_row: Array, d_col: Array, *, c: float = C, thin: bool = False) -> Array:
+    """Each pixel's weight as an edge, in halves: `Edges.halves` (clauses EDGE-2 to EDGE-5)."""
+    squared = squared_magnitude(d_row, d_col)
+    weight = crests(d_row, d_col, squared) if thin else np.uint8(2)
+    return strong(squared, c).view(np.uint8) * weight
+
+
 def edges(image: ArrayLike, *, c: float = C, thin: bool = False) -> Edges:
     """An image's gradient and strong edges (clauses EDGE-1 to EDGE-5).
 
@@ -96,6 +103,4 @@ def edges(image: ArrayLike, *, c: float = C, thin: bool = False) -> Edges:
     thin : keep only the crest of each edge, so that a blurred edge weighs what a sharp one does
     """
     d_row, d_col = gradient(image)
-    squared = squared_magnitude(d_row, d_col)
-    weight = crests(d_row, d_col, squared) if thin else np.uint8(2)
-    return Edges(d_row, d_col, strong(squared, c).view(np.uint8) * weight)
+    return Edges(d_row, d_col, strong_edges(d_row, d_col, c=c, thin=thin))

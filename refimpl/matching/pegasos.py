@@ -14,20 +14,45 @@ BLOCK = 32  # Visits scored by one matrix product.
 
 
 def train_svm(
-    vectors: ArrayLike, labels: ArrayLike, *, cost: float = 10, epochs: int = 100, seed: int = 0
+    vectors: ArrayLike,
+    labels: ArrayLike,
+    *,
+    cost: float = 5,
+    bias: float = 0.1,
+    epochs: int = 50,
+    seed: int = 0,
 ) -> Array:
-    """`pegasos` over shuffled passes, with ``λ = 1 / (cost · n)`` as in LIBLINEAR (clause SVM-4)."""
-    count = np.size(labels)
+    """`pegasos` over shuffled passes, as if the vectors were standardised (clause SVM-4).
+
+    Standardised vectors have a mean of zero and a mean squared length of one. On those, `cost` and
+    `bias` are LIBLINEAR's ``C`` and ``B``. The model applies to the vectors as they are given.
+    """
+    vectors = as_points(vectors, "vectors")
+    count = len(vectors)
     if not (count and cost > 0 and epochs >= 1):
         raise ValueError("an SVM needs some vectors, a cost above 0 and at least one epoch")
+    mean = vectors.mean(axis=0)
+    parts = (part - mean for part in np.array_split(vectors, 1 + (vectors.size >> 18)))
+    variance = sum(float(np.vecdot(part, part).sum()) for part in parts) / count or 1
     order = np.random.default_rng(seed).permuted(np.tile(np.arange(count), (epochs, 1)), axis=1)
-    return pegasos(vectors, labels, order.ravel(), 1 / (cost * count))
+    regulariser = variance / (cost * count)
+    return pegasos(
+        vectors, labels, order.ravel(), regulariser, bias=bias * variance**0.5, origin=mean
+    )
 
 
-def pegasos(vectors: ArrayLike, labels: ArrayLike, order: ArrayLike, regulariser: float) -> Array:
+def pegasos(
+    vectors: ArrayLike,
+    labels: ArrayLike,
+    order: ArrayLike,
+    regulariser: float,
+    *,
+    bias: float = 1,
+    origin: Array | None = None,
+) -> Array:
     """Minimise ``λ/2 |w|² + mean(max(0, 1 − y w·x))`` for every class at once (SVM-1, SVM-2).
 
-    Step ``t`` visits one ``x``, with a 1 appended, and sets ``w ← (1 − 1/t) w + y x / (λt)``,
+    Step ``t`` visits one ``x``, with `bias` appended, and sets ``w ← (1 − 1/t) w + y x / (λt)``,
     without the second term if ``y w·x ≥ 1``. So ``w`` is always the sum of ``y x`` over the margin
     violations so far, divided by ``λt``, and only that sum is kept.
 
@@ -37,6 +62,7 @@ def pegasos(vectors: ArrayLike, labels: ArrayLike, order: ArrayLike, regulariser
     labels : (n,) classes, numbered from 0
     order : (steps,) indices of the vectors to visit
     regulariser : λ
+    origin : (dims,) array to subtract from every vector first
 
     Returns
     -------
@@ -55,11 +81,12 @@ def pegasos(vectors: ArrayLike, labels: ArrayLike, order: ArrayLike, regulariser
     # With fewer vectors than dimensions, the sum is cheaper to keep as a count for each vector,
     # which the Gram matrix turns into scores.
     dual = count < dims
+    origin = np.zeros(dims, vectors.dtype) if origin is None else origin
     if dual:
-        rows = vectors @ vectors.T
-        rows += 1
+        rows = _gram(vectors, origin)
+        rows += bias**2
     else:
-        rows = np.column_stack([vectors, np.ones(count, vectors.dtype)])
+        rows = np.column_stack([vectors - origin, np.full(count, bias, vectors.dtype)])
     total = np.zeros((rows.shape[1], signs.shape[1]), vectors.dtype)
     counts = np.zeros(signs.shape)
     for start in range(0, len(order), BLOCK):
@@ -75,7 +102,18 @@ def pegasos(vectors: ArrayLike, labels: ArrayLike, order: ArrayLike, regulariser
             np.add.at(total, (visits[visit], label), sign)
         else:
             total += block.T @ violations
-    return np.column_stack([counts.T.astype(vectors.dtype) @ vectors, counts.sum(0, rows.dtype)])
+    totals = counts.sum(axis=0).astype(vectors.dtype)
+    weights = counts.T.astype(vectors.dtype) @ vectors - np.outer(totals, origin)
+    return np.column_stack([weights, bias**2 * totals - weights @ origin])
+
+
+def _gram(vectors: Array, origin: Array) -> Array:
+    """All products of ``vectors − origin``, without a copy of the vectors."""
+    gram = vectors @ vectors.T
+    along = vectors @ origin - origin @ origin / 2
+    gram -= along
+    gram -= along[:, None]
+    return gram
 
 
 def _violations(scores: Array, products: Array, signs: Array, margins: Array) -> Array:

@@ -43,7 +43,7 @@ class Method:
     channels: tuple[Channel, ...]
     longest: int = 300
     """Images are shrunk until no side is longer."""
-    cost: float = 10
+    cost: float = 5
     """The SVM's ``C``."""
 
     def __post_init__(self) -> None:

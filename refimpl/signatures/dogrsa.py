@@ -100,11 +100,23 @@ def dogrsa(
     (orientations + radii + slopes,) float64 array
         Three histograms that each sum to one, or all zeros if the image has no edges.
     """
+    return signature(*edges(image, c=c), orientations=orientations, radii=radii, slopes=slopes)
+
+
+def signature(
+    d_row: Array,
+    d_col: Array,
+    halves: Array,
+    *,
+    orientations: int = 5,
+    radii: int = 7,
+    slopes: int = 12,
+) -> Array:
+    """`dogrsa` from the result of `edges` (clauses DOGRSA-2 to DOGRSA-9)."""
     if min(orientations, radii, slopes) < 1:
         raise ValueError(
             f"each histogram needs at least one bin, not {orientations}, {radii} and {slopes}"
         )
-    d_row, d_col, halves = edges(image, c=c)
     pixel = np.flatnonzero(halves > 0)
     if len(pixel) == 0:
         return np.zeros(orientations + radii + slopes)

@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ..image import Array
 from ..image.edges import C, edges
-from .alignment import COMPASS, DIRECTIONS, LENGTH, SAMPLES, SHIFTS, break_ties, headings
+from .alignment import COMPASS, DIRECTIONS, LENGTH, SAMPLES, SCALES, SHIFTS, break_ties, headings
 from .forces import UNIT, as_force, forces
 from .integral import TorqueMaps, force_integrals, recentre
-from .patches import Patches, area, check_patches, extent, nearest_odd
+from .patches import Patches, area, check_patches, check_sides, extent, nearest_odd
 
-CROWD = 2000
-BORDER = 32
+# For each shift, the order in which to take a patch's samples; the centre stays last.
+ORDERS = np.insert(SHIFTS[:, : DIRECTIONS * SAMPLES], DIRECTIONS * SAMPLES, DIRECTIONS * SAMPLES, 1)
+CROWD = 2000  # Sampling one patch directly costs about as much as this many pixels of a map.
+SPREAD = 31  # The maps share one border, so none is made for samples further out than this.
 BLOCK = 64  # Patches sampled at once, so that their look-ups stay in cache.
 
 
@@ -53,9 +55,28 @@ def describe(
     heading = headings(force, patches) if align else np.zeros(len(patches), int)
     for diagonal in (False, True):
         these = np.flatnonzero(patches.diagonal == diagonal)
-        for part, torque in _sample(force, patches[these], diagonal, heading[these].clip(0), dtype):
+        for part, sums, divisors in _sums(force, patches[these], diagonal, heading[these].clip(0)):
+            torque = np.empty((len(part), LENGTH), dtype)
+            rays = torque[:, :-SCALES].reshape(len(part), SCALES, -1)
+            for scale, (values, divisor) in enumerate(zip(sums, divisors.T, strict=True)):
+                values = np.divide(values, divisor[:, None], dtype=dtype)
+                rays[:, scale], torque[:, scale - SCALES] = values[:, :-1], values[:, -1]
             descriptors[these[part]] = torque
     return break_ties(descriptors, heading)
+
+
+def samples(height: int, width: int, *, diagonal: bool = False) -> Array:
+    """The window behind each value of a patch's upright descriptor (clauses MST-1 to MST-3).
+
+    Returns
+    -------
+    (363, 4) integer array: rows and columns from the patch's centre, then height and width
+    """
+    check_sides(height, width)
+    sides = np.array([height, width])
+    offsets = sample_offsets(sides[:1], sides[1:], diagonal)[:, 0].T
+    table = np.dstack(np.broadcast_arrays(*offsets.T, *neighbouring_sides(sides)[..., None]))
+    return np.vstack([*table[:, :-1], table[:, -1]])
 
 
 def neighbouring_sides(side: Array) -> Array:
@@ -79,58 +100,67 @@ def sample_offsets(height: Array, width: Array, diagonal: bool) -> Array:
     return np.pad(np.sign(in_32nds) * ((abs(in_32nds) + 16) // 32), [(0, 0), (0, 0), (0, 1)])
 
 
-def _sample(
-    force: Array, patches: Patches, diagonal: bool, shift: Array, dtype: DTypeLike
-) -> Iterator[tuple[Array, Array]]:
-    """Indices of some patches at a time, with their descriptors."""
-    # Patches share a few windows, so each window's geometry is worked out once.
-    key = (patches.height.astype(np.int64) << 32) + patches.width
-    _, first, window, count = np.unique(key, True, True, True)
-    height, width = patches.height[first].astype(int), patches.width[first].astype(int)
-    offsets = sample_offsets(height, width, diagonal)
-    heights, widths = neighbouring_sides(height), neighbouring_sides(width)
-    reach, spread = extent(heights[:, -1], widths[:, -1], diagonal), offsets.max(axis=(0, 2))
-    divisors = (2 * UNIT * area(heights, widths, diagonal)).astype(dtype)
-    order = np.column_stack([SHIFTS[:, : DIRECTIONS * SAMPLES], np.full(DIRECTIONS, -1)])
+class _Windows:
+    """The geometry of the few windows that many patches share, worked out once for each."""
 
-    def packed(sums: Iterable[Array], divisors: Array) -> Array:
-        torque = np.empty((len(part), LENGTH), dtype)
-        for scale, each in enumerate(sums):
-            np.divide(
-                each[:, :-1],
-                divisors[..., scale, None],
-                out=torque[:, scale * 120 :][:, :120],
-                dtype=dtype,
-            )
-            np.divide(each[:, -1], divisors[..., scale], out=torque[:, 360 + scale], dtype=dtype)
-        return torque
+    def __init__(self, patches: Patches, diagonal: bool) -> None:
+        key = (patches.height.astype(np.int64) << 32) + patches.width
+        sides, self.of_patch, self.count = np.unique(key, return_inverse=True, return_counts=True)
+        height, width = np.divmod(sides, 1 << 32)
+        self.diagonal = diagonal
+        self.offsets = sample_offsets(height, width, diagonal).astype(np.int32)
+        self.heights, self.widths = neighbouring_sides(height), neighbouring_sides(width)
+        self.divisors = 2 * UNIT * area(self.heights, self.widths, diagonal)
+        self.reach = extent(self.heights[:, -1], self.widths[:, -1], diagonal)
+        self.spread = self.offsets.max(axis=(0, 2))
 
+
+def _sums(
+    force: Array, patches: Patches, diagonal: bool, shift: Array
+) -> Iterator[tuple[Array, Iterable[Array], Array]]:
+    """For some patches at a time: their indices, ``(n, 121)`` sums at each scale, and divisors.
+
+    Sums come from Eq. 7 either way: read off a whole map if a window has enough patches to pay for
+    one, and otherwise worked out at the samples alone.
+    """
     _, rows, cols = force.shape
-    crowded = count * CROWD > (rows + 2 * spread) * (cols + 2 * spread)
-    crowded &= spread < BORDER
+    windows = _Windows(patches, diagonal)
+    crowded = windows.count * CROWD > (rows + 2 * windows.spread) * (cols + 2 * windows.spread)
+    crowded &= windows.spread <= SPREAD
     if crowded.any():
-        border = spread[crowded].max()
-        padded = np.pad(force, [(0, 0), (border, border), (border, border)])
-        sums = cache(TorqueMaps(padded, diagonal, reach[crowded].max()).sums)
-        pitch = cols + 2 * border
-        centres = (patches.row + border) * pitch + patches.col + border
-        for each in np.flatnonzero(crowded):
-            part = np.flatnonzero(window == each)
-            index = (offsets[0, each] * pitch + offsets[1, each])[order].take(shift[part], axis=0)
-            index += centres[part, None]
-            sides = zip(heights[each].tolist(), widths[each].tolist(), strict=True)
-            yield part, packed((sums(*hw).take(index, mode="wrap") for hw in sides), divisors[each])
+        yield from _from_maps(force, patches, windows, np.flatnonzero(crowded), shift)
+    if not crowded.all():
+        yield from _at_samples(force, patches, windows, ~crowded[windows.of_patch], shift)
 
-    rest = np.flatnonzero(~crowded[window])
-    if len(rest):
-        centres = np.array([patches.row, patches.col])
-        room = np.minimum(centres, np.array([[rows], [cols]]) - 1 - centres)
-        margin = ((offsets.max(axis=2) + reach)[:, window] - room)[:, rest].max(initial=0)
-        integrals = force_integrals(force, diagonal, reach.max(), margin)
-        shifted = offsets.astype(np.int32)[:, :, order]
-        for start in range(0, len(rest), BLOCK):
-            part = rest[start : start + BLOCK]
-            which = window[part]
-            row, col = centres[:, part, None].astype(np.int32) + shifted[:, which, shift[part]]
-            totals = integrals.at(row, col, heights[which].T[..., None], widths[which].T[..., None])
-            yield part, packed(recentre(totals, row, col), divisors[which])
+
+def _from_maps(
+    force: Array, patches: Patches, windows: _Windows, chosen: Array, shift: Array
+) -> Iterator[tuple[Array, Iterable[Array], Array]]:
+    border = windows.spread[chosen].max()
+    padded = np.pad(force, [(0, 0), (border, border), (border, border)])
+    sums = cache(TorqueMaps(padded, windows.diagonal, windows.reach[chosen].max()).sums)
+    pitch = np.intp(padded.shape[2])
+    centres = (patches.row + border) * pitch + patches.col + border
+    steps = windows.offsets[0] * pitch + windows.offsets[1]
+    for each in chosen:
+        part = np.flatnonzero(windows.of_patch == each)
+        index = steps[each][ORDERS].take(shift[part], axis=0)
+        index += centres[part, None]
+        scales = zip(windows.heights[each].tolist(), windows.widths[each].tolist(), strict=True)
+        yield part, [sums(*s).take(index, mode="wrap") for s in scales], windows.divisors[[each]]
+
+
+def _at_samples(
+    force: Array, patches: Patches, windows: _Windows, chosen: Array, shift: Array
+) -> Iterator[tuple[Array, Iterable[Array], Array]]:
+    centres = np.array([patches.row, patches.col], np.int32)
+    room = np.minimum(centres, np.array(force.shape[1:])[:, None] - 1 - centres)
+    overhang = (windows.offsets.max(axis=2) + windows.reach)[:, windows.of_patch] - room
+    margin = overhang[:, chosen].max(initial=0)
+    integrals = force_integrals(force, windows.diagonal, windows.reach.max(), margin)
+    for part in np.array_split(np.flatnonzero(chosen), 1 + chosen.sum() // BLOCK):
+        each = windows.of_patch[part]
+        offsets = windows.offsets.reshape(2, -1).take(121 * each[:, None] + ORDERS[shift[part]], 1)
+        row, col = centres[:, part, None] + offsets
+        sides = windows.heights[each].T[..., None], windows.widths[each].T[..., None]
+        yield part, recentre(integrals.at(row, col, *sides), row, col), windows.divisors[each]

@@ -10,7 +10,7 @@ from ..image.edges import C, edges
 from .extrema import THRESHOLD, frame, framed_extrema
 from .forces import UNIT, as_force, forces
 from .integral import TorqueMaps, exact_dtype
-from .patches import ASPECTS, Patches, area, default_scales, extent, normalise, windows
+from .patches import ASPECTS, Patches, area, extent, fitting_scales, normalise, windows
 
 Window = tuple[int, int, bool]  # Height, width, and whether it is diagonal.
 
@@ -51,8 +51,7 @@ def detect(
     if limit is not None and limit < 1:
         raise ValueError(f"limit must be at least 1, or None for every patch, not {limit}")
     _, rows, cols = as_force(force).shape
-    scales = default_scales(rows, cols) if scales is None else scales
-    scales = [scale for scale in scales if max(scale, 3) <= min(rows, cols)]
+    scales = fitting_scales(scales, rows, cols)
     found: dict[Window, Array] = {}
     for diagonal in (False, True) if scales and force.any() else ():
         for window, these in _search(force, scales, diagonal, threshold):

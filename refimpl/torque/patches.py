@@ -60,7 +60,7 @@ def area(height: Sides, width: Sides, diagonal: Any) -> Sides:
     return (height * width + corners * diagonal) // (1 + diagonal)
 
 
-def normalise(sums: Any, height: Sides, width: Sides, diagonal: Any) -> Array:
+def normalise(sums: Any, height: Sides, width: Sides, diagonal: Any = False) -> Array:
     """``μ = τ / (2 · area)``, with forces back at length one (Xu et al. Eq. 6, TORQUE-4)."""
     return sums / (2 * UNIT * area(height, width, diagonal))
 
@@ -73,6 +73,12 @@ def nearest_odd(length: Any) -> Sides:
 def default_scales(rows: int, cols: int) -> list[int]:
     """Integers from 1/50 to 4/5 of the shorter side, 2^(1/3) apart (Xu et al. §4.2, MTP-1)."""
     return [int(min(rows, cols) * 2 ** (step / 3) / 50 + 0.5) for step in range(16)]
+
+
+def fitting_scales(scales: Sequence[int] | None, rows: int, cols: int) -> list[int]:
+    """These scales or the default ones, less any too large for the image (clause MTP-6)."""
+    scales = default_scales(rows, cols) if scales is None else scales
+    return [scale for scale in scales if max(scale, 3) <= min(rows, cols)]
 
 
 def windows(scales: Sequence[int], aspect: int, diagonal: bool) -> Array:

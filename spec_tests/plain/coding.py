@@ -75,7 +75,9 @@ def memberships(points, centres, fuzziness=1.1):
     shares = np.zeros((len(points), len(centres)), points.dtype)
     for point, share in zip(points, shares, strict=True):
         squared = np.array([squared_distance(point, centre) for centre in centres])
-        share[:] = squared == 0 if 0 in squared else (min(squared) / squared) ** (1 / (fuzziness - 1))
+        share[:] = (
+            squared == 0 if 0 in squared else (min(squared) / squared) ** (1 / (fuzziness - 1))
+        )
         share /= sum(share)
     return shares
 
@@ -90,17 +92,28 @@ def fuzzy_cmeans(points, centres, steps=20, fuzziness=1.1):
     return centres
 
 
-def pegasos(vectors, labels, order, regulariser):
+def vlad(points, centres, spreads):
+    sums = np.zeros((len(centres), 2, centres.shape[1]), points.dtype)
+    for point, (word,) in zip(points, nearest(points, centres), strict=True):
+        z = (point - centres[word]) / spreads[word]
+        sums[word] += z, z**2 - 1
+    roots = np.copysign(abs(sums) ** 0.5, sums).reshape(-1, centres.shape[1])
+    vector = np.concatenate([block / (math.hypot(*block) or 1) for block in roots])
+    return vector / (math.hypot(*vector) or 1)
+
+
+def pegasos(vectors, labels, order, regulariser, bias=1):
     model = []
     for label in range(max(labels) + 1):
         w, history = np.zeros(vectors.shape[1] + 1, vectors.dtype), []
         for t, i in enumerate(order, 1):
-            x = np.append(vectors[i], vectors.dtype.type(1))
+            x = np.append(vectors[i], vectors.dtype.type(bias))
             y = 1 if labels[i] == label else -1
             violated = y * (w @ x) < 1
             w = (1 - 1 / t) * w + violated * y * x / (regulariser * t)
             history.append(w)
-        model.append(np.mean(history[len(order) // 2 :], axis=0))
+        mean = np.mean(history[len(order) // 2 :], axis=0)
+        model.append([*mean[:-1], bias * mean[-1]])
     return np.array(model)
 
 

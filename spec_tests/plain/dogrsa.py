@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from refimpl.image.edges import edges
+from .image import edges
 
 HALF = Fraction(1, 2)
 
@@ -35,7 +35,10 @@ def count_angle(counts, rise, run):
 
 
 def dogrsa(image, *, orientations=5, radii=7, slopes=12, c=0.1):
-    d_row, d_col, halves = edges(image, c=c)
+    return signature(*edges(image, c=c), orientations, radii, slopes)
+
+
+def signature(d_row, d_col, halves, orientations=5, radii=7, slopes=12):
     pixels = edge_pixels(halves)
     by_orientation, by_radius, by_slope = [0] * orientations, [0] * radii, [0] * slopes
     lengths = [(math.isqrt(down**2 + right**2) + 1) // 2 for _, _, down, right in pixels]

@@ -99,7 +99,7 @@ def extrema(torque, threshold=0.3):
     return tuple(np.array(found, int).reshape(-1, 3).T)
 
 
-def detect(force, scales=None, threshold=0.3):
+def detect(force, scales=None, threshold=0.3, limit=None):
     _, rows, cols = force.shape
     scales = default_scales(rows, cols) if scales is None else scales
     scales = [scale for scale in scales if max(scale, 3) <= min(rows, cols)]
@@ -109,13 +109,16 @@ def detect(force, scales=None, threshold=0.3):
         maps = [normalise(torque_sums(force, *w, diagonal), *w, diagonal) for w in ladder]
         for step, r, c in zip(*extrema(np.array(maps), threshold), strict=True):
             found.add((r, c, *ladder[step], diagonal, maps[step][r, c]))
-    return {name: np.array([patch[i] for patch in found]) for i, name in enumerate(FIELDS)}
+    patches = {name: np.array([patch[i] for patch in found]) for i, name in enumerate(FIELDS)}
+    areas = np.array([area(*patch[2:5]) for patch in found], int)
+    kept = lottery(np.rint(128 * areas * patches["torque"]), areas, limit or len(found))
+    return {name: field[kept] for name, field in patches.items()}
 
 
 def lottery(sums, areas, limit):
     tickets = [
-        (4096 + (40503 * abs(int(total)) + 12011 * int(pixels)) % 65521) * int(pixels)
-        for total, pixels in zip(sums, areas, strict=True)
+        ((40503 * abs(total) + 12011 * pixels) % 65521) ** 2 * pixels
+        for total, pixels in zip(sums.tolist(), areas.tolist(), strict=True)
     ]
     last = sorted(tickets)[:limit][-1:]
     return np.array([ticket <= last[0] for ticket in tickets], bool)
@@ -144,7 +147,7 @@ def samples(height, width, diagonal=False):
 
 
 def each_patch(patches):
-    return zip(*(patches[name].tolist() for name in FIELDS[:5]), strict=True)
+    return zip(*(getattr(patches, name).tolist() for name in FIELDS[:5]), strict=True)
 
 
 def aligned(force, patches, descriptors):
@@ -160,7 +163,7 @@ def aligned(force, patches, descriptors):
 
 
 def describe(force, patches, align=True):
-    descriptors = np.zeros((len(patches["row"]), 363))
+    descriptors = np.zeros((len(patches), 363))
     for values, (row, col, *window) in zip(descriptors, each_patch(patches), strict=True):
         for i, (down, right, *sides) in enumerate(samples(*window).tolist()):
             total = patch_sum(force, row + down, col + right, *sides, window[2])

@@ -1,0 +1,84 @@
+"""A run's outcomes as a verdict, a table for people, JSON, and JUnit XML."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import get_args
+from xml.etree import ElementTree
+
+from . import SPEC
+from .operations import OPERATIONS
+from .runner import Outcome, Status
+
+STATUSES = get_args(Status)
+
+
+def verdict(outcomes: Sequence[Outcome], required: Collection[str]) -> tuple[bool, str]:
+    """Whether the port conforms in the `required` operations and any others that it offers."""
+    if wrong := _ops(outcomes, "failed", "not run"):
+        return False, f"does not conform: the first operation that differs is {wrong[0]}"
+    if lacking := [op for op in _ops(outcomes, "unsupported") if op in required]:
+        hint = "to check a partial port, name what it has with --only"
+        return False, f"incomplete: {', '.join(lacking)} unsupported; {hint}"
+    if not (passed := _ops(outcomes, "passed")):
+        return False, "nothing passed"
+    known = ", but for its known failures" if _ops(outcomes, "known") else ""
+    return True, f"conforms to spec {SPEC} in {len(passed)} of {len(OPERATIONS)} operations{known}"
+
+
+def table(outcomes: Sequence[Outcome], conclusion: str) -> str:
+    """Each operation's first failure and its shrunk ones, then counts by operation."""
+    lines = []
+    failed = [outcome for outcome in outcomes if outcome.status == "failed"]
+    for op in _ops(outcomes, "failed"):
+        first, *others = (outcome for outcome in failed if outcome.op == op)
+        shrunk = [each for each in others if each.id.endswith("/generated") or not each.saved]
+        for outcome in (first, *shrunk):
+            details = outcome.detail.splitlines()
+            details += [f"again: --replay {outcome.saved}"] if outcome.saved else []
+            lines += [f"FAILED {outcome.id} ({outcome.clauses})", *(f"    {d}" for d in details)]
+        if rest := [outcome.id for outcome in others if outcome not in shrunk]:
+            lines.append(f"also failed: {', '.join(rest)}")
+        lines.append("")
+    counts = Counter((outcome.op, outcome.status) for outcome in outcomes)
+    lines.append(f"{'operation':23}{'group':9}" + "".join(f"{status:>12}" for status in STATUSES))
+    for op in _ops(outcomes, *STATUSES):
+        cells = "".join(f"{counts[op, status] or '.':>12}" for status in STATUSES)
+        lines.append(f"{op:23}{OPERATIONS[op].group:9}{cells}")
+    if _ops(outcomes, "not run"):
+        lines.append("\nsome checks were not run, after the port failed to reply several times")
+    return _printable("\n".join([*lines, "", conclusion]))
+
+
+def as_json(outcomes: Sequence[Outcome], conforms: bool, conclusion: str) -> str:
+    """One object: the verdict, and every check."""
+    checks = [vars(outcome) for outcome in outcomes]
+    return json.dumps({"spec": SPEC, "conforms": conforms, "verdict": conclusion, "checks": checks})
+
+
+def as_junit(outcomes: Sequence[Outcome], required: Collection[str]) -> str:
+    """One test suite, with a test case for each check."""
+    tags = {"failed": "failure", "not run": "error", "unsupported": "skipped", "known": "skipped"}
+    suite = ElementTree.Element("testsuite", name="refimpl conform", tests=str(len(outcomes)))
+    for outcome in outcomes:
+        name, text = _printable(outcome.id), _printable(f"{outcome.status}: {outcome.detail}")
+        case = ElementTree.SubElement(suite, "testcase", classname=outcome.op, name=name)
+        lacking = outcome.status == "unsupported" and outcome.op in required
+        if tag := "error" if lacking else tags.get(outcome.status):
+            ElementTree.SubElement(case, tag, message=text.partition("\n")[0]).text = text
+    for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(total, str(len(suite.findall(f"*/{tag}"))))
+    return ElementTree.tostring(suite, "unicode")
+
+
+def _ops(outcomes: Sequence[Outcome], *statuses: str) -> list[str]:
+    """The operations with a check that ended in one of these ways, in the table's order."""
+    found = {outcome.op for outcome in outcomes if outcome.status in statuses}
+    return [op for op in OPERATIONS if op in found]
+
+
+def _printable(text: str) -> str:
+    """Escape what a terminal would obey or XML forbids; the port's and users' text may hold it."""
+    unsafe = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
+    return re.sub(unsafe, lambda found: ascii(found[0])[1:-1], text)

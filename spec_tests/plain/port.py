@@ -1,0 +1,58 @@
+"""The plain-loop twins as whole ports: one exact, and one in single precision.
+
+They sum in another order than the reference and break ties the other way, where that is allowed.
+"""
+
+import numpy as np
+
+from . import coding, dogrsa, image, joint, sift, torque
+
+
+def chains(forces, cast=lambda values: values):
+    def force_of(picture):
+        return forces(*image.edges(picture))
+
+    def torque_map(picture, height, width, diagonal=False):
+        sums = torque.torque_sums(force_of(picture), height, width, diagonal)
+        return torque.normalise(sums, height, width, diagonal)
+
+    def mtp(picture, **options):
+        return torque.detect(force_of(picture), **options)
+
+    def mst(picture, patches, align=True):
+        return cast(torque.describe(force_of(picture), patches, align))
+
+    return {"forces": forces, "torque_map": torque_map, "mtp": mtp, "mst": mst}
+
+
+def exact():
+    modules = image, torque, coding, dogrsa, joint, sift
+    own = {name: f for m in modules for name, f in vars(m).items() if _defined_in(f, m)}
+    return own | chains(torque.forces)
+
+
+def single():
+    """Every real number in ``float32``, and forces that are never rounded."""
+
+    def forces(d_row, d_col, halves, soft=0):
+        down, right, weight = np.array([d_row, d_col, halves], np.float32)
+        length = np.sqrt(np.maximum(down * down + right * right + soft**2, 1))
+        return 32 * weight * np.array([right, -down]) / length
+
+    def narrowed(function):
+        return lambda *given, **named: _narrow(function(*map(_narrow, given), **named))
+
+    def torque_sums(force, *window, **named):
+        return torque.torque_sums(force.astype(np.float32), *window, **named)
+
+    port = {name: narrowed(function) for name, function in exact().items()}
+    return port | chains(forces, _narrow) | {"torque_sums": torque_sums}
+
+
+def _narrow(value):
+    real = isinstance(value, np.ndarray) and value.dtype.kind == "f"
+    return value.astype(np.float32) if real else value
+
+
+def _defined_in(function, module):
+    return getattr(function, "__module__", None) == module.__name__
