@@ -35,19 +35,19 @@ def parser() -> Parser:
     add("folder", metavar="FOLDER", help="holds one subfolder of images for each class")
     add("-o", "--output", metavar="MODEL", required=True, help="file to write")
     _method(add, "mtp-mst")
-    _workers(add)
+    add_workers(add)
 
     add = command(".commands", "predict", "name the class of each image")
     add("model", metavar="MODEL", help="written by train")
     add("images", metavar="IMAGE_OR_FOLDER", nargs="+")
     add("--json", action="store_true", help='a line an image, with "path" and "label"')
-    _workers(add)
+    add_workers(add)
 
     add = command(".commands", "index", "make a folder searchable, or bring its index up to date")
     add("folder", metavar="FOLDER")
     add("-o", "--output", metavar="INDEX", required=True, help="file to write or update")
     _method(add, "the index's own, or dogrsa")
-    _workers(add)
+    add_workers(add)
 
     add = command(".commands", "search", "list the indexed images most like one")
     add("index", metavar="INDEX", help="written by index")
@@ -66,7 +66,7 @@ def parser() -> Parser:
     add("--per-class", type=_at_least(2), metavar="N", help="use only each class's first N images")
     add("--json", action="store_true", help='a line a training size, with "accuracy" in percent')
     add("--picture", metavar="OUT.png", help="also draw the confusion matrix")
-    _workers(add)
+    add_workers(add)
 
     add = command(".commands", "describe", "write an image's patches, descriptors and signatures")
     add("image", metavar="IMAGE")
@@ -109,7 +109,7 @@ def _method(add: Callable[..., Any], default: str) -> None:
     add("--seed", type=_at_least(0), default=0, metavar="S", help="the same seed, the same result")
 
 
-def _workers(add: Callable[..., Any]) -> None:
+def add_workers(add: Callable[..., Any]) -> None:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     add("--jobs", type=_at_least(1), default=cores or 1, metavar="N", help="default: all cores")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers instead")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..image import Array
-from .nearest import as_points_and_centres, nearest
+from .nearest import as_points_and_centres, search
 
 NEIGHBOURS = 5
 REGULARISER = 1e-4
@@ -28,7 +28,9 @@ def llc(
     weights : (n, neighbours) array whose rows sum to one
     """
     points, centres = as_points_and_centres(points, centres)
-    words = nearest(points, centres, min(neighbours, len(centres)))
+    if neighbours < 1:
+        raise ValueError(f"neighbours must be at least 1, not {neighbours}")
+    words, _ = search(points, centres, min(neighbours, len(centres)))
     return words, llc_weights(points, centres, words, regulariser=regulariser)
 
 

@@ -23,6 +23,10 @@ def grey(picture: ArrayLike) -> Array:
     (rows, cols) uint8 array
         May be `picture` itself, which is never changed.
     """
+    # As arrays, Pillow's other modes hold palette indices or other colours than they seem to.
+    mode = getattr(picture, "mode", "L") if hasattr(picture, "getbands") else "L"
+    if mode not in ("1", "L", "F", "RGB", "RGBA") and not mode.startswith("I"):
+        raise ValueError(f"a Pillow image in mode {mode} is not RGB: use image.convert('RGBA')")
     array = np.asarray(picture)
     _check_layout(array)
     if array.ndim == 3 and array.shape[2] == 1:

@@ -61,29 +61,48 @@ def evaluate_recognition(
     Each class is shuffled; for each size, it trains on that many and tests on the next `test`.
     Codebooks see only images that are training images at every size.
     """
-    method = method_named(method)
-    if min(*train, test) < 1:
-        raise ValueError("each class needs at least one training and one test image")
-    sources, label, rank = _shuffled(classes, max(train) + 1, np.random.default_rng(seed))
-    # In order of rank, each size's training and test images are unbroken runs of rows.
-    used = np.argsort(rank, stable=True)[: np.sum(rank < max(train) + test)]
-    sources, label, rank = [sources[i] for i in used], label[used], rank[used]
-    vectors = allocate(len(sources), method.length, trained=max(train) * len(classes))
-    seen = np.sum(rank < min(CODEBOOK_IMAGES, *train))
-    encoder = Encoder.fit(method, sources[:seen], seed, runner)
-    kept, blank = embed_all(encoder, sources, vectors, runner)
+    split = Split(classes, method_named(method), train, test, seed, runner)
+    return [split.score(size) for size in train]
 
-    results = []
-    for size in train:
-        split, end = np.searchsorted(rank[kept], [size, size + test])
-        missed = [i for i in blank if size <= rank[i] < size + test]
-        trained, tested = label[kept[:split]], label[[*kept[split:end], *missed]]
-        for name in np.delete(list(classes), np.intersect1d(trained, tested)):
+
+class Split:
+    """The encoded images of `evaluate_recognition`, ready to be scored in several ways."""
+
+    def __init__(
+        self,
+        classes: Classes,
+        method: Method,
+        train: Sequence[int],
+        test: int,
+        seed: int,
+        runner: Runner,
+    ) -> None:
+        if min(*train, test) < 1:
+            raise ValueError("each class needs at least one training and one test image")
+        self.names, self.method, self.test, self.seed = list(classes), method, test, seed
+        sources, label, rank = _shuffled(classes, max(train) + 1, np.random.default_rng(seed))
+        # In order of rank, each size's training and test images are unbroken runs of rows.
+        used = np.argsort(rank, stable=True)[: np.sum(rank < max(train) + test)]
+        sources, self.label, self.rank = [sources[i] for i in used], label[used], rank[used]
+        self.vectors = allocate(len(sources), method.length, trained=max(train) * len(classes))
+        seen = np.sum(rank < min(CODEBOOK_IMAGES, *train))
+        encoder = Encoder.fit(method, sources[:seen], seed, runner)
+        self.kept, self.blank = embed_all(encoder, sources, self.vectors, runner)
+
+    def score(self, size: int, columns: slice = slice(None)) -> Recognition:
+        """Train on `size` images a class. Some `columns` alone score what their channels would."""
+        middle, end = np.searchsorted(self.rank[self.kept], [size, size + self.test])
+        missed = [i for i in self.blank if size <= self.rank[i] < size + self.test]
+        trained, tested = (
+            self.label[self.kept[:middle]],
+            self.label[[*self.kept[middle:end], *missed]],
+        )
+        for name in np.delete(self.names, np.intersect1d(trained, tested)):
             raise ValueError(f"class '{name}' has too few readable images with contours")
-        svm = train_svm(vectors[:split], trained, cost=method.cost, seed=seed)
-        answers = [*svm_scores(vectors[split:end], svm).argmax(axis=1), *[-1] * len(missed)]
-        results.append(Recognition(size, _confusion(tested, answers, len(classes))))
-    return results
+        vectors = self.vectors[:, columns]
+        svm = train_svm(vectors[:middle], trained, cost=self.method.cost, seed=self.seed)
+        answers = [*svm_scores(vectors[middle:end], svm).argmax(axis=1), *[-1] * len(missed)]
+        return Recognition(size, _confusion(tested, answers, len(self.names)))
 
 
 def evaluate_retrieval(

@@ -17,7 +17,8 @@ from ..torque.descriptor import describe
 from ..torque.detector import detect
 from ..torque.extrema import THRESHOLD
 from ..torque.forces import forces
-from ..torque.patches import Patches
+from ..torque.integral import force_integrals, recentre
+from ..torque.patches import Patches, normalise
 from .coders import Features
 
 
@@ -54,10 +55,14 @@ class DenseMst:
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
         force = forces(*edges(image, c=self.c))
+        sides = np.array([side for side in self.sides if side <= min(image.shape)], int)
         axes = (grid(side, 3, self.step) for side in image.shape)
-        side, row, col = (each.ravel() for each in np.meshgrid(self.sides, *axes, indexing="ij"))
-        patches = Patches(row, col, side, side, np.zeros(len(row), bool), np.zeros(len(row)))
-        return _bright_and_dark(force, patches[side <= min(image.shape)], align=False)
+        side, row, col = (each.ravel() for each in np.meshgrid(sides, *axes, indexing="ij"))
+        reach = max(self.sides) // 2
+        totals = force_integrals(force, False, reach, reach).at(row, col, side, side)
+        torque = normalise(recentre(totals, row, col), side, side)
+        patches = Patches(row, col, side, side, np.zeros(len(row), bool), torque)
+        return _bright_and_dark(force, patches, align=False)
 
 
 @dataclass(frozen=True)
@@ -128,10 +133,13 @@ class DogrsaJoint:
 
 
 def _bright_and_dark(force: Array, patches: Patches, align: bool) -> tuple[Features, ...]:
-    """Descriptors at length one, parted by the torque of the patch itself, which they hold."""
-    descriptors = unit(describe(force, patches, align=align, dtype=np.float32))
+    """Descriptors at length one, of the patches with positive and with negative torque."""
+    bright, dark = np.flatnonzero(patches.torque > 0), np.flatnonzero(patches.torque < 0)
+    patches = patches[np.append(bright, dark)]
+    descriptors = describe(force, patches, align=align, dtype=np.float32)
+    descriptors /= np.sqrt(np.vecdot(descriptors, descriptors))[:, None]
     found = Features(descriptors, patches.row, patches.col, force.shape[1:])
-    return _pick(found, descriptors[:, -2] > 0), _pick(found, descriptors[:, -2] < 0)
+    return _pick(found, slice(len(bright))), _pick(found, slice(len(bright), None))
 
 
 def _join(image: Array, parts: list[tuple[Array, Array, Array]]) -> Features:
@@ -139,7 +147,7 @@ def _join(image: Array, parts: list[tuple[Array, Array, Array]]) -> Features:
     return Features(descriptors, row, col, image.shape)
 
 
-def _pick(found: Features, mask: Array) -> Features:
+def _pick(found: Features, mask: Array | slice) -> Features:
     return Features(found.descriptors[mask], found.row[mask], found.col[mask], found.shape)
 
 

@@ -77,43 +77,47 @@ class Method:
         return _from_json(value)
 
 
-def _each(features: Extractor, *coders: Coder, weight: float = 1) -> tuple[Channel, ...]:
+def channels(features: Extractor, *coders: Coder, weight: float = 1) -> tuple[Channel, ...]:
     """A channel for each of an extractor's sets of features, which together weigh `weight`."""
     share = weight / len(coders) ** 0.5
     return tuple(Channel(features, coder, share, part) for part, coder in enumerate(coders))
 
 
 _LLC = Llc(2048, regulariser=0.03)
-_MTP_MST = _each(MtpMst(limit=10_000, align=False), _LLC, _LLC)
+_MTP_MST = channels(MtpMst(limit=20_000, align=False), _LLC, _LLC)
 _SIFT_LLC = DenseSift((16, 24, 32), step=6), _LLC
 _SIFT = DenseSift((16,), step=8)
 _SOFT_MST = MtpMst(
     c=0.05, soft=192, scales=(4, 6, 9, 14, 20), threshold=0.2, limit=8000, align=False
 )
-_ROOT_SIFT = DenseSift((8, 12, 16, 24), step=4, root=True)
+_ROOT_SIFT = DenseSift((12, 16, 24, 32, 48), step=4, root=True)
 
 METHODS = {
-    name: Method(name, distance, channels)
-    for name, distance, channels in (
+    name: Method(name, distance, parts)
+    for name, distance, parts in (
         # Xu et al., Tables 1 and 2.
         ("mtp-mst", "cosine", _MTP_MST),
-        ("dense-mst", "cosine", _each(DenseMst((5, 7, 9, 11, 15, 19, 23)), _LLC, _LLC)),
-        ("sift-llc", "cosine", _each(*_SIFT_LLC)),
-        ("mtp-mst+sift", "cosine", _MTP_MST + _each(*_SIFT_LLC, weight=2)),
-        ("shape-context", "cosine", _each(ShapeContext(), _LLC)),
-        ("kas", "cosine", _each(Kas(), *(replace(_LLC, words=n) for n in (64, 1024, 1024, 1024)))),
+        ("dense-mst", "cosine", channels(DenseMst((5, 7, 9, 11, 15, 19, 23)), _LLC, _LLC)),
+        ("sift-llc", "cosine", channels(*_SIFT_LLC)),
+        ("mtp-mst+sift", "cosine", _MTP_MST + channels(*_SIFT_LLC, weight=2)),
+        ("shape-context", "cosine", channels(ShapeContext(), _LLC)),
+        (
+            "kas",
+            "cosine",
+            channels(Kas(), *(replace(_LLC, words=n) for n in (64, 1024, 1024, 1024))),
+        ),
         # VanithaSivagami and Muneeswaran, Table 1.
-        ("dogrsa", "intersection", _each(Dogrsa(), Coder())),
-        ("sift-bow", "intersection", _each(_SIFT, Bag(75, grids=(1,)))),
-        ("sift-fuzzy", "intersection", _each(_SIFT, FuzzyBag(75, grids=(1,)))),
-        ("sift-spm", "intersection", _each(_SIFT, Bag(75))),
+        ("dogrsa", "intersection", channels(Dogrsa(), Coder())),
+        ("sift-bow", "intersection", channels(_SIFT, Bag(75, grids=(1,)))),
+        ("sift-fuzzy", "intersection", channels(_SIFT, FuzzyBag(75, grids=(1,)))),
+        ("sift-spm", "intersection", channels(_SIFT, Bag(75))),
         # Ours.
         (
             "mst-sift-vlad",
             "cosine",
-            _each(_SOFT_MST, Vlad(128), Vlad(128), weight=0.6) + _each(_ROOT_SIFT, Vlad(256)),
+            channels(_SOFT_MST, Vlad(128), Vlad(128), weight=0.5) + channels(_ROOT_SIFT, Vlad(256)),
         ),
-        ("dogrsa-joint", "intersection", _each(DogrsaJoint(), Coder())),
+        ("dogrsa-joint", "intersection", channels(DogrsaJoint(), Coder())),
     )
 }
 

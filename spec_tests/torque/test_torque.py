@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+from hypothesis import given
+
+import refimpl
+from refimpl.image import draw
+from refimpl.testing import strategies
+from refimpl.torque.patches import ASPECTS, extent
+from spec_tests.plain import torque as plain
+from spec_tests.support import drawn
+
+
+@given(strategies.images(), strategies.windows())
+def test_naive_equals_integral_torque_bit_for_bit(image, window):
+    """TORQUE-3, TORQUE-5."""
+    fast, naive = refimpl.torque_map(image, **window), refimpl.naive_torque_map(image, **window)
+    assert fast.dtype == np.float64
+    assert fast.tobytes() == naive.tobytes()
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("aspect", ASPECTS)
+def test_naive_equals_integral_torque_for_every_shape(aspect, diagonal):
+    force = refimpl.forces(*refimpl.edges(drawn(1)[0][0]))
+    for height, width in refimpl.windows([3, 7, 20, 47], aspect, diagonal):
+        fast = refimpl.torque_sums(force, height, width, diagonal=diagonal)
+        naive = refimpl.naive_torque_sums(force, height, width, diagonal=diagonal)
+        assert np.array_equal(fast, naive)
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("side", [7, 9, 11, 13, 19, 21, 23, 403, 405, 407, 811, 815])
+def test_the_greatest_possible_sum_fits_the_integers_chosen_for_it(side, diagonal):
+    """Every force is at its longest and turns the same way, at the sides where the dtype changes."""
+    reach = extent(side, side, diagonal)
+    row, col = np.indices((2 * reach + 1,) * 2) - reach
+    force = 64 * np.array([-np.sign(col), np.sign(row)])
+    expected = plain.patch_sum(force, reach, reach, side, side, diagonal)
+    assert refimpl.torque_sums(force, side, side, diagonal=diagonal)[reach, reach] == expected
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_torque_is_exact_on_a_3000_pixel_image(diagonal):
+    row, col = np.indices((3000, 3000), sparse=True)
+    image = (255 - 16 * (np.hypot(row - 1490, col - 1510).astype(int) % 16)).astype(np.uint8)
+    force = refimpl.forces(*refimpl.edges(image, c=0.05))
+    small = refimpl.torque_sums(force, 3, 5, diagonal=diagonal)
+    assert np.array_equal(small, refimpl.naive_torque_sums(force, 3, 5, diagonal=diagonal))
+    large = refimpl.torque_sums(force, 2001, 1401, diagonal=diagonal)
+    assert abs(large).max() > 2**32
+    for centre in [(1490, 1510), (2999, 0)]:
+        assert large[centre] == plain.patch_sum(force, *centre, 2001, 1401, diagonal)
+
+
+def test_a_window_far_larger_than_the_image_costs_no_more():
+    image = drawn(1)[0][0]
+    side = 10**9 + 1
+    assert np.array_equal(
+        refimpl.torque_map(image, side, 3), refimpl.naive_torque_map(image, side, 3)
+    )
+
+
+@pytest.mark.parametrize("side", [0, 4, -3, 3.0])
+def test_a_window_with_no_centre_is_refused(side):
+    with pytest.raises(ValueError, match="odd positive integers"):
+        refimpl.torque_map(np.eye(9), side, 3)
+
+
+@pytest.mark.parametrize("force", [np.full((2, 3, 4), 0.5), np.full((2, 3, 4), 65), np.eye(3)])
+def test_forces_that_could_overflow_or_be_truncated_are_refused(force):
+    with pytest.raises(ValueError, match="forces"):
+        refimpl.torque_sums(force, 3, 3)
+
+
+def test_a_drawn_square_is_found_once_at_its_centre():
+    """MTP-5."""
+    patches = refimpl.mtp(draw.rectangle((200, 240), (70, 95), 41, 41))
+    squares = patches[(patches.height == patches.width) & ~patches.diagonal]
+    best = squares[squares.torque == squares.torque.max()]
+    assert (best.row.tolist(), best.col.tolist(), best.height.tolist()) == ([90], [115], [51])
+    assert len(patches) < 4000
+
+
+@pytest.mark.parametrize("across", [0, 1])
+def test_stripes_and_chequerboards_give_a_bounded_number_of_patches(across):
+    row, col = np.indices((120, 150))
+    image = (col // 4 + across * (row // 4)) % 2
+    assert 0 < len(refimpl.mtp(image)) < 10 * image.size
+    assert len(refimpl.mtp(image, limit=500)) < image.size
+
+
+def test_a_limit_keeps_an_even_subset_of_a_photograph_and_survives_a_turn(photos):
+    """MTP-7."""
+    image = photos[1]
+    every, some = refimpl.mtp(image), refimpl.mtp(image, limit=3000)
+    assert 3000 <= len(some) < 3050
+    assert set(zip(*vars(some).values(), strict=True)) < set(
+        zip(*vars(every).values(), strict=True)
+    )
+    assert abs(some.torque).mean() == pytest.approx(abs(every.torque).mean(), rel=0.1)
+    turned = refimpl.mtp(255 - np.rot90(image), limit=3000)
+    assert sorted(-turned.torque) == sorted(some.torque)
+
+
+@pytest.mark.parametrize("align", [False, True])
+def test_descriptors_read_off_maps_equal_those_sampled_one_by_one(align):
+    """MST-3, MST-7: a window with many patches takes one route, and a lone patch the other."""
+    image = drawn(1)[0][2]
+    patches = refimpl.mtp(image)
+    descriptors = refimpl.mst(image, patches, align=align)
+    assert descriptors.shape == (len(patches), 363)
+    assert np.array_equal(descriptors[:, 361], patches.torque)
+    force = refimpl.forces(*refimpl.edges(image))
+    for i in range(0, len(patches), len(patches) // 20):
+        assert np.array_equal(descriptors[[i]], refimpl.mst(image, patches[i], align=align))
+        assert np.array_equal(descriptors[[i]], plain.describe(force, patches[i], align))
+
+
+def test_patches_of_another_image_are_refused():
+    image = drawn(1)[0][0]
+    with pytest.raises(ValueError, match="outside"):
+        refimpl.mst(image[:20], refimpl.mtp(image))
+
+
+@pytest.mark.parametrize("options", [{"limit": 0}, {"threshold": 0}, {"c": 2}])
+def test_senseless_parameters_are_refused(options):
+    with pytest.raises(ValueError, match=f"^{next(iter(options))} "):
+        refimpl.mtp(drawn(1)[0][0], **options)
