@@ -50,11 +50,7 @@ def force_of(image):
 
 SHAPE = (17, 23)
 SCENE = painted(
-    SHAPE,
-    110,
-    (polygon(SHAPE, [(1, 2), (13, 5), (4, 13)]), 240),
-    (disc(SHAPE, (12, 17), 4), 15),
-    (rectangle(SHAPE, (0, 18), 4, 9), 190),
+    SHAPE, 110, (polygon(SHAPE, [(1, 2), (13, 5), (4, 13)]), 240), (disc(SHAPE, (12, 17), 4), 15), (rectangle(SHAPE, (0, 18), 4, 9), 190)
 ) + u8(noise(SHAPE, 1, 12))
 GRAIN = u8(noise((7, 11), 2, 255))
 BLOCK = painted((15, 19), 20, (rectangle((15, 19), (4, 6), 5, 8), 220))
@@ -76,29 +72,17 @@ def image_cases():
     mask = noise((3, 5), 8, 1)
     yield case("grey", "mask", "GREY-1", "a mask of 0 and 1 left dark", u8(mask))
     yield case("grey", "boolean", "GREY-1", "true read as level 1", mask > 0)
-    yield case(
-        "grey", "nearly-black", "GREY-4", "a colour picture taken for a mask", colour[..., :3] % 2
-    )
+    yield case("grey", "nearly-black", "GREY-4", "a colour picture taken for a mask", colour[..., :3] % 2)
 
-    yield case(
-        "shrink", "fractions", "SHRINK-1 SHRINK-2", "nearest or bilinear sampling", SCENE, 10
-    )
+    yield case("shrink", "fractions", "SHRINK-1 SHRINK-2", "nearest or bilinear sampling", SCENE, 10)
     yield case("shrink", "half-side", "SHRINK-1", "a side of 2.5 rounded down", GRAIN[:5, :8], 4)
     ties = u8([[10, 11, 12, 13, 200, 203], [10, 11, 12, 13, 200, 203]])
-    yield case(
-        "shrink", "half-level", "SHRINK-2", "a mean of k + ½ rounded down or to even", ties, 3
-    )
+    yield case("shrink", "half-level", "SHRINK-2", "a mean of k + ½ rounded down or to even", ties, 3)
     yield case("shrink", "sliver", "SHRINK-1", "a side shrunk to nothing", SCENE.T[:, :1], 5)
     yield case("shrink", "small", "SHRINK-1", "a small image enlarged", GRAIN, 300)
 
     yield case("gradient", "grain", "EDGE-1", "swapped axes, a sign, or another border", GRAIN)
-    yield case(
-        "gradient",
-        "full-range",
-        "EDGE-1",
-        "8-bit overflow",
-        painted((4, 5), 0, (np.s_[2:, 2:], 255)),
-    )
+    yield case("gradient", "full-range", "EDGE-1", "8-bit overflow", painted((4, 5), 0, (np.s_[2:, 2:], 255)))
     yield case("gradient", "one-row", "EDGE-1", "reading outside a thin image", GRAIN[:1])
     yield case("gradient", "one-pixel", "EDGE-1", "zeros outside the image", GRAIN[:1, :1])
 
@@ -106,24 +90,19 @@ def image_cases():
         gradient = np.array([d_row, d_col], np.int16)
         return case("strong_edges", name, clauses, catches, *gradient, **named)
 
-    yield strong(
-        "scene", "EDGE-2 EDGE-3", "|d_row| + |d_col|, or c on G²", *refimpl.gradient(SCENE)
-    )
+    yield strong("scene", "EDGE-2 EDGE-3", "|d_row| + |d_col|, or c on G²", *refimpl.gradient(SCENE))
     yield strong(
         "on-threshold", "EDGE-3", "> for ≥, or a threshold in floats; products in 32 bits",
-        [[600, 42, 42], [0, 70, 69]], [[800, 56, 55], [0, 0, 11]], c=0.07,
+        [[480, 56, 55], [0, 40, 0]], [[640, 0, 10], [0, 39, -56]], c=0.07,
     )  # fmt: skip
+    yield strong("c-tie", "EDGE-3", "62.5 thousandths rounded to even", [[1000, 62, 63]], [[0, 0, 0]], c=0.0625)
     yield strong("at-floor", "EDGE-4", "a floor that excludes 60", [[36, 9, 0]], [[48, 0, 8]])
     yield strong("under-floor", "EDGE-4", "no floor", [[59, 9, 0]], [[10, 0, 8]])
     yield strong("c-zero", "EDGE-3", "flat pixels taken as edges", [[90, 0, 1]], [[0, 0, 0]], c=0.0)
     yield strong("thin", "EDGE-5", "the wrong neighbours", *refimpl.gradient(SCENE), thin=True)
-    yield strong(
-        "thin-ties", "EDGE-5", "tied crests kept whole", *refimpl.gradient(BLOCK), thin=True
-    )
+    yield strong("thin-ties", "EDGE-5", "tied crests kept whole", *refimpl.gradient(BLOCK), thin=True)
     ramp = [[0, 100, 100, 100, 0, 50, 80, 80, 120]]
-    yield strong(
-        "thin-ramp", "EDGE-5", "a flat crest's middle kept", np.zeros((1, 9)), ramp, thin=True
-    )
+    yield strong("thin-ramp", "EDGE-5", "a flat crest's middle kept", np.zeros((1, 9)), ramp, thin=True)
 
     yield case("edges", "scene", "EDGE-1 EDGE-3", "a fault in joining the stages", SCENE)
     yield case("edges", "thin", "EDGE-5", "c or thin not passed on", SCENE, c=0.3, thin=True)
@@ -140,39 +119,16 @@ def rounding_boundary():
 
 
 def torque_cases():
-    yield case(
-        "forces",
-        "scene",
-        "FORCE-1 FORCE-2",
-        "a sign, the axes, or truncation",
-        *refimpl.edges(SCENE),
-    )
-    yield case(
-        "forces",
-        "halves",
-        "FORCE-2",
-        "half edges given whole forces",
-        *refimpl.edges(BLOCK, thin=True),
-    )
+    yield case("forces", "scene", "FORCE-1 FORCE-2", "a sign, the axes, or truncation", *refimpl.edges(SCENE))
+    yield case("forces", "halves", "FORCE-2", "half edges given whole forces", *refimpl.edges(BLOCK, thin=True))
     whole = np.full((5, 12), 2, np.uint8)
-    yield case(
-        "forces", "near-half", "FORCE-2", "a quotient in float32", *rounding_boundary(), whole
-    )
-    yield case(
-        "forces", "soft", "FORCE-3", "soft left out or not squared", *refimpl.edges(SCENE), soft=192
-    )
+    yield case("forces", "near-half", "FORCE-2", "a quotient in float32", *rounding_boundary(), whole)
+    yield case("forces", "soft", "FORCE-3", "soft left out or not squared", *refimpl.edges(SCENE), soft=192)
     yield case("forces", "blank", "FORCE-1", "0 / 0 off the edges", *refimpl.edges(BLANK))
 
     force = force_of(SCENE)
     for name, clauses, catches, height, width, diagonal in (
-        (
-            "upright",
-            "TORQUE-1 TORQUE-3 TORQUE-5",
-            "swapped sides, a sign, a window off by one",
-            5,
-            9,
-            False,
-        ),
+        ("upright", "TORQUE-1 TORQUE-3 TORQUE-5", "swapped sides, a sign, a window off by one", 5, 9, False),
         ("line", "TORQUE-1", "a side of 1 widened", 1, 3, False),
         ("past-border", "TORQUE-3", "forces repeated or wrapped outside the image", 41, 7, False),
         ("diagonal", "TORQUE-2", "swapped diagonals, or arms in turned units", 11, 7, True),
@@ -185,20 +141,12 @@ def torque_cases():
     sums = noise((2, 3), 10, 20000) - 9000
     yield case("normalise", "upright", "TORQUE-4", "the missing ½, or the missing 64", sums, 5, 9)
     yield case("normalise", "diagonal", "TORQUE-4", "an area of h·w or h·w / 2", sums, 11, 7, True)
-    yield case(
-        "normalise", "diagonal-odd", "TORQUE-4", "an area always rounded up", sums, 7, 13, True
-    )
+    yield case("normalise", "diagonal-odd", "TORQUE-4", "an area always rounded up", sums, 7, 13, True)
 
     yield case("torque_map", "scene", "TORQUE-6", "a fault in joining the stages", SCENE, 7, 11)
-    yield case(
-        "torque_map", "diagonal", "TORQUE-6", "diagonal not passed on", SCENE, 13, 9, diagonal=True
-    )
-    yield case(
-        "torque_map", "bright", "FORCE-1", "a bright shape with negative torque", BLOCK, 7, 11
-    )
-    yield case(
-        "torque_map", "one-pixel", "TORQUE-6", "a window wider than the image", GRAIN[:1, :1], 3, 5
-    )
+    yield case("torque_map", "diagonal", "TORQUE-6", "diagonal not passed on", SCENE, 13, 9, diagonal=True)
+    yield case("torque_map", "bright", "FORCE-1", "a bright shape with negative torque", BLOCK, 7, 11)
+    yield case("torque_map", "one-pixel", "TORQUE-6", "a window wider than the image", GRAIN[:1, :1], 3, 5)
 
 
 def detector_cases():
@@ -206,40 +154,19 @@ def detector_cases():
     yield case("default_scales", "halves", "MTP-1", "2.5 rounded to even", 300, 125)
     yield case("default_scales", "tiny", "MTP-1", "small scales dropped too early", 9, 31)
     scales = [2, 3, 4, 6, 7, 10, 12, 40, 161]
-    yield case(
-        "windows", "square", "MTP-2", "even lengths rounded down; repeats kept", scales, 0, False
-    )
-    yield case(
-        "windows", "tall", "MTP-2", "height and width swapped; the area not kept", scales, 1, False
-    )
+    yield case("windows", "square", "MTP-2", "even lengths rounded down; repeats kept", scales, 0, False)
+    yield case("windows", "tall", "MTP-2", "height and width swapped; the area not kept", scales, 1, False)
     yield case("windows", "wide-diagonal", "MTP-2", "no √2 for a diagonal window", scales, -2, True)
-    yield case(
-        "windows", "doubled", "MTP-2", "√2·√2 falling short of 2", [7, 3, 20, 7, 11], 2, True
-    )
+    yield case("windows", "doubled", "MTP-2", "√2·√2 falling short of 2", [7, 3, 20, 7, 11], 2, True)
 
     def volume(*maps):
         return np.array(maps) / 8
 
-    yield case(
-        "extrema",
-        "grain",
-        "MTP-3 MTP-4",
-        "4 or 26 neighbours; borders skipped",
-        dyadic((4, 6, 9), 11),
-    )
-    yield case(
-        "extrema",
-        "on-threshold",
-        "MTP-4",
-        "> for ≥",
-        volume([[4, 0, 3, 0, -4, 0, -3]]),
-        threshold=0.5,
-    )
+    yield case("extrema", "grain", "MTP-3 MTP-4", "4 or 26 neighbours; borders skipped", dyadic((4, 6, 9), 11))
+    yield case("extrema", "on-threshold", "MTP-4", "> for ≥", volume([[4, 0, 3, 0, -4, 0, -3]]), threshold=0.5)
     steps = volume([[7, 0, 5]], [[4, 0, 5]], [[6, 0, -6]], [[3, 0, -7]])
     yield case("extrema", "scales", "MTP-3", "all scales compared; a tie over scale dropped", steps)
-    yield case(
-        "extrema", "opposite", "MTP-3", "extrema of |torque|", volume([[0, 4, -7, -7, 4, 4, 4, 0]])
-    )
+    yield case("extrema", "opposite", "MTP-3", "extrema of |torque|", volume([[0, 4, -7, -7, 4, 4, 4, 0]]))
     flat = volume(
         [
             [5, 5, 5, 0, 0, 6, 6, 0, 4],
@@ -251,61 +178,33 @@ def detector_cases():
         ]
     )
     yield case("extrema", "plateaus", "MTP-5", "every tie kept, or none; corners not joined", flat)
-    yield case(
-        "extrema",
-        "shelf",
-        "MTP-5",
-        "beaten pixels counted in a plateau",
-        volume([[4, 4, 4, 4, 7, 0]]),
-    )
+    yield case("extrema", "shelf", "MTP-5", "beaten pixels counted in a plateau", volume([[4, 4, 4, 4, 7, 0]]))
     yield case("extrema", "none", "MTP-4", "an empty result mishandled", dyadic((2, 3, 5), 12) / 4)
 
-    sums, areas = noise((40,), 13, 400000) - 200000, noise((40,), 14, 900) + 4
-    yield case(
-        "lottery", "some", "MTP-7", "the strongest kept; a product in 32 bits", sums, areas, 13
-    )
+    sums, areas = (noise((40,), 13, 400000) - 200000) * 4099, noise((40,), 14, 900) + 4
+    yield case("lottery", "some", "MTP-7", "the strongest kept; a product in 32 bits", sums, areas, 13)
     tied = np.tile(sums[:4], 3) * np.repeat([1, -1, 1], 4), np.tile(areas[:4], 3)
     yield case("lottery", "ties", "MTP-7", "ties cut off; the sign in the ticket", *tied, 4)
     yield case("lottery", "all", "MTP-7", "a limit above the count", sums[:3], areas[:3], 5)
 
-    yield case(
-        "mtp", "scene", "MTP-6", "a shape left out; a patch reported twice", SCENE, scales=[3, 4, 7]
-    )
+    yield case("mtp", "scene", "MTP-6", "a shape left out; a patch reported twice", SCENE, scales=[3, 4, 7])
     yield case("mtp", "default", "MTP-1 MTP-6", "default scales not used", SCENE[:11, :14])
-    yield case(
-        "mtp", "square", "MTP-5", "a plateau at the peak", SQUARE, scales=[9, 11], threshold=0.75
-    )
+    yield case("mtp", "square", "MTP-5", "a plateau at the peak", SQUARE, scales=[9, 11], threshold=0.75)
     yield case("mtp", "limit", "MTP-7", "a limit for each shape", SCENE, scales=[5, 8], limit=25)
-    yield case(
-        "mtp", "too-large", "MTP-6", "a scale past the shorter side", SCENE[:9], scales=[9, 10]
-    )
+    yield case("mtp", "too-large", "MTP-6", "a scale past the shorter side", SCENE[:9], scales=[9, 10])
     yield case("mtp", "blank", "MTP-6", "an empty result mishandled", BLANK)
     yield case("mtp", "sliver", "MTP-6", "patches in an image too thin for any", SCENE[:2])
 
 
 def descriptor_cases():
-    yield case(
-        "samples", "small", "MST-1 MST-2 MST-3", "the order; samples under a pixel apart", 3, 9
-    )
+    yield case("samples", "small", "MST-1 MST-2 MST-3", "the order; samples under a pixel apart", 3, 9)
     yield case("samples", "halves", "MST-2", "halves rounded up or to even", 19, 45)
-    yield case(
-        "samples", "diagonal", "MST-2", "directions or offsets left turned", 33, 13, diagonal=True
-    )
+    yield case("samples", "diagonal", "MST-2", "directions or offsets left turned", 33, 13, diagonal=True)
     yield case("samples", "line", "MST-1", "a side under 1", 1, 27, diagonal=True)
 
     marks = noise((9, 363), 26, 8) / 8 - 0.5
-    around = patches(
-        *[(7 + 4 * r, 10 + 5 * c, 7, 9, r == c) for r in (-1, 0, 1) for c in (-1, 0, 1)]
-    )
-    yield case(
-        "aligned",
-        "headings",
-        "MST-4 MST-5",
-        "the wrong shift direction",
-        force_of(BLOCK),
-        around,
-        marks,
-    )
+    around = patches(*[(7 + 4 * r, 10 + 5 * c, 7, 9, r == c) for r in (-1, 0, 1) for c in (-1, 0, 1)])
+    yield case("aligned", "headings", "MST-4 MST-5", "the wrong shift direction", force_of(BLOCK), around, marks)
     force = np.zeros((2, 7, 31), np.int8)
     force[0, 5, 17], force[1, 1, 29], force[0, 6, 3] = 64, -32, 45
     slopes = patches((0, 5, 11, 25, 0), (0, 4, 11, 27, 0), (3, 23, 5, 13, 0))
@@ -313,142 +212,54 @@ def descriptor_cases():
     yield case("aligned", "sectors", "MST-4", catches, force, slopes, marks[:3])
     tied = np.vstack([marks[:1], np.hstack([np.zeros(240), marks[1, 240:]])])
     central = patches((8, 11, 9, 9, 0), (1, 2, 1, 3, 1))
-    yield case(
-        "aligned", "no-heading", "MST-6", "no shift, or the least", force_of(SQUARE), central, tied
-    )
+    yield case("aligned", "no-heading", "MST-6", "no shift, or the least", force_of(SQUARE), central, tied)
 
     some = patches((8, 9, 7, 11, 0), (0, 22, 5, 3, 0), (12, 16, 13, 9, 1), (3, 4, 21, 35, 1))
-    yield case(
-        "mst", "upright", "MST-7", "samples outside the image zeroed", SCENE, some, align=False
-    )
+    yield case("mst", "upright", "MST-7", "samples outside the image zeroed", SCENE, some, align=False)
     yield case("mst", "aligned", "MST-5 MST-7", "align not passed on", SCENE, some[:3])
     yield case("mst", "none", "MST-7", "an empty result mishandled", BLANK, patches())
 
 
 def coding_cases():
-    yield case(
-        "nearest",
-        "one",
-        "NEAR-1",
-        "the greatest product in place of the least distance",
-        POINTS,
-        CENTRES,
-    )
-    yield case(
-        "nearest", "five", "NEAR-1", "neighbours out of order or repeated", POINTS, CENTRES, 5
-    )
+    yield case("nearest", "one", "NEAR-1", "the greatest product in place of the least distance", POINTS, CENTRES)
+    yield case("nearest", "five", "NEAR-1", "neighbours out of order or repeated", POINTS, CENTRES, 5)
     twins = np.vstack([CENTRES[:3], CENTRES[:2]])
-    yield case(
-        "nearest", "ties", "NEAR-1", "one of two equal centres named twice", POINTS, twins, 3
-    )
-    yield case(
-        "nearest",
-        "far",
-        "NEAR-1",
-        "an expanded square cancelling",
-        POINTS + 8192,
-        CENTRES + 8192,
-        2,
-    )
-    yield case(
-        "nearest", "no-points", "NEAR-1", "an empty result mishandled", POINTS[:0], CENTRES, 2
-    )
+    yield case("nearest", "ties", "NEAR-1", "one of two equal centres named twice", POINTS, twins, 3)
+    yield case("nearest", "far", "NEAR-1", "an expanded square cancelling", POINTS + 8192, CENTRES + 8192, 2)
+    yield case("nearest", "no-points", "NEAR-1", "an empty result mishandled", POINTS[:0], CENTRES, 2)
 
     words = np.arange(11) % 3
     yield case("update_centres", "means", "KMEANS-1", "sums in place of means", POINTS, words, 3)
-    yield case(
-        "update_centres",
-        "empty",
-        "KMEANS-2",
-        "empty words left at zero, or made equal",
-        POINTS,
-        2 * words,
-        6,
-    )
+    yield case("update_centres", "empty", "KMEANS-2", "empty words left at zero, or made equal", POINTS, 2 * words, 6)
     yield case("lloyd", "step", "KMEANS-3", "a fault in joining the stages", POINTS, CENTRES[:3])
     stray = np.vstack([CENTRES[:2], np.full((1, 4), 9.0)])
     yield case("lloyd", "empty", "KMEANS-2", "an empty centre left where it was", POINTS, stray)
 
     near = refimpl.nearest(POINTS, CENTRES, 5)
-    yield case(
-        "llc_weights",
-        "default",
-        "LLC-2",
-        "no trace; weights not summing to one",
-        POINTS,
-        CENTRES,
-        near,
-    )
-    yield case(
-        "llc_weights",
-        "ridge",
-        "LLC-2",
-        "the regulariser ignored",
-        POINTS,
-        CENTRES,
-        near[:, :3],
-        regulariser=0.03,
-    )
+    yield case("llc_weights", "default", "LLC-2", "no trace; weights not summing to one", POINTS, CENTRES, near)
+    yield case("llc_weights", "ridge", "LLC-2", "the regulariser ignored", POINTS, CENTRES, near[:, :3], regulariser=0.03)
     same = np.array([[0, 3], [1, 2]])
     yield case("llc_weights", "on-codeword", "LLC-3", "a singular system", CENTRES[:2], twins, same)
     yield case("llc", "default", "LLC-1", "a fault in joining the stages", POINTS, CENTRES)
-    yield case(
-        "llc",
-        "few-words",
-        "LLC-1",
-        "more neighbours than words",
-        POINTS,
-        CENTRES[:3],
-        regulariser=0.03,
-    )
+    yield case("llc", "few-words", "LLC-1", "more neighbours than words", POINTS, CENTRES[:3], regulariser=0.03)
 
     codes = noise((13, 2), 15, 2), (noise((13, 2), 16, 64) - 20) / 64
     places = noise((13,), 17, 9), noise((13,), 18, 16)
-    yield case(
-        "spm",
-        "scattered",
-        "SPM-1 SPM-2 SPM-3",
-        "sum or |·| for max; cells out of order",
-        *codes,
-        *places,
-        [10, 17],
-        3,
-    )
+    yield case("spm", "scattered", "SPM-1 SPM-2 SPM-3", "sum or |·| for max; cells out of order", *codes, *places, [10, 17], 3)
     edge = np.array([[0], [1], [2], [0]]), np.array([[1.0], [0.5], [0.25], [0.75]])
     on_edge = np.array([2, 7, 4, 9]), np.array([3, 1, 6, 0]), [10, 7], 5
-    yield case(
-        "spm", "cell-edges", "SPM-1", "cells by a pixel's corner, not its centre", *edge, *on_edge
-    )
+    yield case("spm", "cell-edges", "SPM-1", "cells by a pixel's corner, not its centre", *edge, *on_edge)
     nothing = codes[0][:0], codes[1][:0], places[0][:0], places[1][:0], [10, 17], 3
     yield case("spm", "no-points", "SPM-3", "0 / 0", *nothing, grids=[2, 1])
 
     counts = codes[0], abs(codes[1]), *places, [10, 17], 3
     yield case("pyramid_histogram", "levels", "BOW-2", "the wrong weight for a level", *counts)
     yield case("pyramid_histogram", "bag", "BOW-2", "a total other than one", *counts, grids=[1])
-    yield case(
-        "memberships", "default", "FUZZY-1", "the wrong power of the distance", POINTS, CENTRES
-    )
+    yield case("memberships", "default", "FUZZY-1", "the wrong power of the distance", POINTS, CENTRES)
     yield case("memberships", "on-centre", "FUZZY-1", "0 / 0", CENTRES[1:3], twins, fuzziness=2.0)
-    yield case(
-        "fuzzy_cmeans",
-        "steps",
-        "FUZZY-2",
-        "weights without the power",
-        POINTS,
-        CENTRES[:3],
-        steps=2,
-        fuzziness=1.5,
-    )
+    yield case("fuzzy_cmeans", "steps", "FUZZY-2", "weights without the power", POINTS, CENTRES[:3], steps=2, fuzziness=1.5)
     spreads = 2.0 ** -noise((7, 4), 19, 2)
-    yield case(
-        "vlad",
-        "residuals",
-        "VLAD-2 VLAD-3",
-        "no square root; words not normalised",
-        POINTS,
-        CENTRES,
-        spreads,
-    )
+    yield case("vlad", "residuals", "VLAD-2 VLAD-3", "no square root; words not normalised", POINTS, CENTRES, spreads)
     yield case("vlad", "no-points", "VLAD-3", "0 / 0", POINTS[:0], CENTRES, spreads)
 
 
@@ -456,63 +267,26 @@ def matching_cases():
     # As in generated cases, scores are quarters and margins 101sts, so that none is near a tie.
     labels, order = np.arange(7) % 3, noise((45,), 20, 6)
     tall, wide = (noise(shape, 21, 4) / 2 - 1 for shape in ((7, 4), (7, 9)))
-    yield case(
-        "pegasos",
-        "tall",
-        "SVM-1 SVM-2",
-        "no decay, no bias, or the last w for the mean",
-        tall,
-        labels,
-        order,
-        25 / 101,
-    )
-    yield case(
-        "pegasos",
-        "wide",
-        "SVM-1",
-        "the bias feature fixed at 1",
-        wide,
-        labels,
-        order[:30],
-        7 / 101,
-        bias=0.5,
-    )
+    yield case("pegasos", "tall", "SVM-1 SVM-2", "no decay, no bias, or the last w for the mean", tall, labels, order, 25 / 101)
+    yield case("pegasos", "wide", "SVM-1", "the bias feature fixed at 1", wide, labels, order[:30], 7 / 101, bias=0.5)
     yield case("pegasos", "one-step", "SVM-2", "steps counted from 0", tall, labels, order[:1], 0.5)
-    yield case(
-        "svm_scores", "three", "SVM-3", "the bias left out or put first", POINTS, dyadic((3, 5), 22)
-    )
+    yield case("svm_scores", "three", "SVM-3", "the bias left out or put first", POINTS, dyadic((3, 5), 22))
 
     stored = noise((4, 6), 23, 64) / 64 * np.array([[1], [3], [0.25], [2]])
     query = noise((6,), 24, 64) / 64
-    yield case(
-        "intersection_distance", "unequal", "HIK-1", "dividing by the query's total", query, stored
-    )
+    yield case("intersection_distance", "unequal", "HIK-1", "dividing by the query's total", query, stored)
     odd = np.array([query, 0 * query, query / 2, 2 * query, query == 0])
-    yield case(
-        "intersection_distance", "extremes", "HIK-2", "0 / 0 for an empty histogram", query, odd
-    )
-    yield case(
-        "intersection_distance", "none", "HIK-1", "an empty result mishandled", query, stored[:0]
-    )
+    yield case("intersection_distance", "extremes", "HIK-2", "0 / 0 for an empty histogram", query, odd)
+    yield case("intersection_distance", "none", "HIK-1", "an empty result mishandled", query, stored[:0])
 
 
 def signature_cases():
     def of(name, clauses, catches, image, **bins):
         return case("signature", name, clauses, catches, *refimpl.edges(image, c=0.1), **bins)
 
-    yield of(
-        "scene", "DOGRSA-2 DOGRSA-4 DOGRSA-5 DOGRSA-6", "a sign, the axes, or the ranges", SCENE
-    )
+    yield of("scene", "DOGRSA-2 DOGRSA-4 DOGRSA-5 DOGRSA-6", "a sign, the axes, or the ranges", SCENE)
     yield of("bin-edges", "DOGRSA-7 DOGRSA-8", "values on a limit not shared", SQUARE)
-    yield of(
-        "other-bins",
-        "DOGRSA-8 DOGRSA-9",
-        "bin counts fixed",
-        BLOCK,
-        orientations=4,
-        radii=2,
-        slopes=3,
-    )
+    yield of("other-bins", "DOGRSA-8 DOGRSA-9", "bin counts fixed", BLOCK, orientations=4, radii=2, slopes=3)
     yield of("blank", "DOGRSA-9", "0 / 0", BLANK)
 
     def dots(name, clauses, catches, *places):
@@ -521,33 +295,15 @@ def signature_cases():
         d_row, d_col = (noise((2, 6, 9), 25, 400) - 200).astype(np.int16)
         return case("signature", name, clauses, catches, d_row, d_col, halves)
 
-    yield dots(
-        "centroid-tie", "DOGRSA-3", "a quarter pixel rounded up", (0, 0), (1, 8), (3, 2), (5, 7)
-    )
-    yield dots(
-        "one-column", "DOGRSA-5", "the centroid's column given one sign", (0, 4), (1, 4), (5, 4)
-    )
+    yield dots("centroid-tie", "DOGRSA-3", "a quarter pixel rounded up", (0, 0), (1, 8), (2, 2), (5, 7), (1, 3), (0, 5), (4, 1), (5, 8))
+    yield dots("one-column", "DOGRSA-5", "the centroid's column given one sign", (0, 4), (1, 4), (5, 4))
     yield dots("one-pixel", "DOGRSA-5 DOGRSA-7", "a radius of zero", (2, 5))
     faint = SCENE // 4 + painted(SHAPE, 0, (np.s_[:, :2], 130))
     yield case("dogrsa", "scene", "DOGRSA-1", "the c of torque, 0.15", faint)
     yield case("dogrsa", "other-c", "DOGRSA-1", "parameters not passed on", SCENE, radii=4, c=0.4)
-    yield case(
-        "dogrsa_joint",
-        "scene",
-        "JOINT-1 JOINT-2 JOINT-3 JOINT-4 JOINT-5 JOINT-6",
-        "axes, shares or the root",
-        SCENE,
-    )
+    yield case("dogrsa_joint", "scene", "JOINT-1 JOINT-2 JOINT-3 JOINT-4 JOINT-5 JOINT-6", "axes, shares or the root", SCENE)
     yield case("dogrsa_joint", "blank", "JOINT-7", "0 / 0", BLANK)
-    yield case(
-        "dense_sift",
-        "scene",
-        "SIFT-1 SIFT-2 SIFT-3 SIFT-4 SIFT-6",
-        "the grid, order or clip",
-        SCENE,
-        size=12,
-        step=4,
-    )
+    yield case("dense_sift", "scene", "SIFT-1 SIFT-2 SIFT-3 SIFT-4 SIFT-6", "the grid, order or clip", SCENE, size=12, step=4)
     yield case("dense_sift", "faint", "SIFT-5", "noise amplified", SCENE // 40 + 9, size=7, step=9)
     yield case("dense_sift", "too-small", "SIFT-1", "an empty result mishandled", GRAIN)
 
@@ -562,9 +318,7 @@ def main():
     cases = list(all_cases())
     for op in OPERATIONS:
         fields = (vars(each) for each in cases if each.op == op)
-        lines = ",\n".join(
-            wire.dumps({k: v for k, v in each.items() if k != "op"}) for each in fields
-        )
+        lines = ",\n".join(wire.dumps({k: v for k, v in each.items() if k != "op"}) for each in fields)
         for folder in FOLDERS:
             folder.mkdir(exist_ok=True)
             text = f'{{"spec":"{SPEC}","op":"{op}","cases":[\n{lines}\n]}}\n'

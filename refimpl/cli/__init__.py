@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 
 from .arguments import parser
-from .output import say
+from .output import hush_pillow, say
 
 EXTRAS = {
     "PIL": "images",
@@ -27,6 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # File names go out as the bytes that they are.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    hush_pillow()
     # Being told to stop unwinds as Ctrl-C does, so that no worker or half-written file remains.
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -34,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except ModuleNotFoundError as error:
-        extra = EXTRAS[(error.name or "").partition(".")[0]]
+        if not (extra := EXTRAS.get((error.name or "").partition(".")[0])):
+            raise
         say(f"this needs {error.name}, from the extra '{extra}': pip install \".[{extra}]\"")
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

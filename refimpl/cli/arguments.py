@@ -79,15 +79,21 @@ def parser() -> Parser:
     add("-o", "--output", metavar="OUT.png", required=True, help="file to write")
 
     add = command(".conform", "conform", "check a port against the specification")
-    add("command", metavar="-- COMMAND", nargs="+", help="starts the port")
+    add("command", metavar="COMMAND", nargs="+", help="after --, what starts the port")
     add("--only", action="append", metavar="OP[,OP...]", help="check only these operations")
+    add("--partial", action="store_true", help="check only those that the port's hello lists")
     add("--profile", choices=["exact", "float"], help="default: exact; float admits float32")
-    add("--examples", type=_at_least(0), metavar="N", help="generated cases a check; 0 for none")
+    add("--examples", type=_at_least(0), metavar="N", help="generated cases a check (default: 30)")
     add("--seed", type=_at_least(0), default=0, metavar="S", help="for them (default: 0)")
     add("--large", action="store_true", help="add large images, sums and codebooks")
-    add("--inputs", metavar="FOLDER", help="compare every stage on these images instead")
+    add("--inputs", metavar="FOLDER", help="compare every operation on these images instead")
     add("--replay", metavar="FILE", help="run one saved failure instead")
-    add("--failures", metavar="FOLDER", default="conform-failures", help="where they are saved")
+    add(
+        "--failures",
+        metavar="FOLDER",
+        default="conform-failures",
+        help="default: %(default)s",
+    )
     add("--known-failures", metavar="FILE", help="IDs of the cases that must fail, one a line")
     add("--timeout", type=_seconds, default=30, metavar="SECONDS", help="a reply (default: 30)")
     add("--json", nargs="?", const="-", metavar="FILE", help="report as JSON, here or in a file")

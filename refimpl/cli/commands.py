@@ -6,11 +6,12 @@ from argparse import Namespace
 import numpy as np
 
 from ..files.folders import find_classes, find_images
-from ..files.images import UnreadableImage, read_image
+from ..files.images import read_image
 from ..files.store import check_writable, replacing
 from ..image.grey import shrink
 from ..pipelines.index import Index
 from ..pipelines.recognizer import Recognizer
+from ..pipelines.runner import NoContours
 from ..signatures.dogrsa import dogrsa
 from ..signatures.joint import dogrsa_joint
 from ..torque.descriptor import mst
@@ -44,12 +45,11 @@ def predict(arguments: Namespace) -> int:
         for path, result in zip(paths, model.stream(paths, runner=runner), strict=True):
             if isinstance(result, ValueError):
                 skipped(result)
-            if not isinstance(result, UnreadableImage):
-                blank = isinstance(result, ValueError)
-                label = None if blank else model.classes_[np.argmax(result)].item()
-                emit(
-                    arguments.json, {"path": path, "label": label}, path, "null" if blank else label
-                )
+                if isinstance(result, NoContours):
+                    emit(arguments.json, {"path": path, "label": None}, path, "null")
+            else:
+                label = model.classes_[result.argmax()].item()
+                emit(arguments.json, {"path": path, "label": label}, path, label)
     return skipped.status
 
 

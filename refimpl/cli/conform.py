@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..conformance import port, reports, wire
+from ..conformance import Profile, port, reports, wire
 from ..conformance.cases import Case, golden_cases, large_cases, picture_cases
 from ..conformance.operations import OPERATIONS, operation_named
 from ..conformance.runner import Check, Outcome, check_of, run_checks
@@ -45,10 +45,14 @@ def conform(arguments: Namespace) -> int:
             outcomes = [Outcome("hello", ops[0], "the protocol", "failed", str(fault))]
             conforms, conclusion = False, "does not conform: the port did not start"
         else:
+            if arguments.partial:
+                required = [op for op in ops if op in program.operations]
+                checks = (check for check in checks if check.op in required)
             folder = Path(arguments.failures)
-            profile = arguments.profile or "exact"
+            profile: Profile = arguments.profile or "exact"
             outcomes = list(run_checks(program, checks, profile, known=known, failures=folder))
             conforms, conclusion = reports.verdict(outcomes, required)
+            conclusion += f" ({len(outcomes)} checks, {profile} profile)"
 
     for path, text in (
         (arguments.json, reports.as_json(outcomes, conforms, conclusion)),

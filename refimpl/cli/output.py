@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import warnings
 from typing import Any
 
 
@@ -15,6 +16,11 @@ def say(message: object) -> None:
     """A message for the person, on standard error, over any progress bar."""
     clear = "\r\x1b[K" if sys.stderr.isatty() else ""
     print(f"{clear}refimpl: {plain(message)}", file=sys.stderr)
+
+
+def hush_pillow() -> None:
+    """Its warnings name no file, and a file that cannot be read gets a message of its own."""
+    warnings.filterwarnings("ignore", module="PIL")
 
 
 def emit(as_json: bool, record: dict[str, Any], *columns: object) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 from .. import __version__
 from ..files.images import UnreadableImage
 from ..pipelines.runner import Runner, is_path
-from .output import say
+from .output import hush_pillow, say
 
 BLAS_THREADS = (
     "OPENBLAS_NUM_THREADS",
@@ -78,6 +78,7 @@ def _start_worker() -> None:
         parent.join()
         os._exit(1)
 
+    hush_pillow()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow, args=[parent_process()], daemon=True).start()
 
@@ -88,7 +89,7 @@ class Cluster(Executor):
     def __init__(self, address: str) -> None:
         from distributed import Client
 
-        self.client: Any = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        self.client: Any = Client(address, timeout=10, set_as_default=False)
         self.executor = self.client.get_executor(pure=False)
         self.workers = sum(self.client.nthreads().values())
         self.work = self.shared = None

@@ -1,7 +1,7 @@
 """How far each operation's results may be from the reference's (docs/spec/tolerances.md).
 
-A *tolerance* bounds rounding, in terms of the profile's unit roundoff ``u``. Where the specification
-leaves a choice, a *settling* function returns the right answer that is most like the port's.
+A *tolerance* bounds rounding, in terms of the profile's unit roundoff ``u``. Where there is a
+choice, a *settling* function returns the right answer that is most like the port's.
 """
 
 from collections.abc import Callable

@@ -1,6 +1,6 @@
 """Cases: the golden vectors, the large ones, and those made from a user's pictures."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -94,10 +94,8 @@ def _torque_sums() -> _Large:
 
 
 def _descriptors() -> _Large:
-    sides = np.array([[801, 5], [1025, 7]])
-    patches = Patches(
-        np.array([500, 1027]), np.array([547, 1090]), *sides, sides[0] < 9, sides[0] * 0.0
-    )
+    row, col, height, width = np.array([(500, 547, 801, 1025), (1027, 1090, 5, 7)]).T
+    patches = Patches(row, col, height, width, np.array([False, True]), np.zeros(2))
     return [("patches", "sums held in 32 bits", {"image": _rings(1031, 1100), "patches": patches})]
 
 
@@ -116,7 +114,7 @@ def _spm() -> _Large:
     return [("codebook", "indices held in 16 bits", {**codes, "shape": [1031, 1100], "size": 2048})]
 
 
-_LARGE = {
+_LARGE: dict[str, Callable[[], _Large]] = {
     "shrink": lambda: [("photo", "totals past 2^24", {"image": _rings(1031, 1100), "longest": 3})],
     "gradient": _on_strips,
     "torque_sums": _torque_sums,

@@ -89,7 +89,7 @@ class Operation:
     def judge(
         self, given: Values, expected: Values, actual: Values, profile: Profile, slack: float = 0
     ) -> None:
-        """Raise `Mismatch` unless the specification, and `slack` more in floats, allows `actual`."""
+        """Raise `Mismatch` unless the specification, with `slack` for floats, allows `actual`."""
         u = allow.ROUNDOFF[profile]
         check_shapes(expected, actual, as_set=self.as_set)
         if self.settle:

@@ -19,12 +19,15 @@ def verdict(outcomes: Sequence[Outcome], required: Collection[str]) -> tuple[boo
     if wrong := _ops(outcomes, "failed", "not run"):
         return False, f"does not conform: the first operation that differs is {wrong[0]}"
     if lacking := [op for op in _ops(outcomes, "unsupported") if op in required]:
-        hint = "to check a partial port, name what it has with --only"
+        hint = "to check just what it has, use --partial"
         return False, f"incomplete: {', '.join(lacking)} unsupported; {hint}"
     if not (passed := _ops(outcomes, "passed")):
         return False, "nothing passed"
     known = ", but for its known failures" if _ops(outcomes, "known") else ""
-    return True, f"conforms to spec {SPEC} in {len(passed)} of {len(OPERATIONS)} operations{known}"
+    if len(passed) < len(OPERATIONS):
+        known += f"; the other {len(OPERATIONS) - len(passed)} were not checked"
+    count = "1 operation" if len(passed) == 1 else f"{len(passed)} operations"
+    return True, f"conforms to spec {SPEC} in {count}{known}"
 
 
 def table(outcomes: Sequence[Outcome], conclusion: str) -> str:

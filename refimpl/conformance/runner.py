@@ -71,7 +71,7 @@ def run_checks(
     known: Collection[str] = (),
     failures: Path | None = None,
 ) -> Iterator[Outcome]:
-    """Run each check in turn. Those in `known` must fail; others that do are saved in `failures`."""
+    """Run each check. Those in `known` must fail; others that do are saved in `failures`."""
     faults: list[str] = []  # The operation of each fault since the port last gave a reply.
     for check in checks:
         outcome = Outcome(check.id, check.op, check.clauses, "passed")

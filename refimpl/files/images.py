@@ -33,13 +33,13 @@ def read_image(path: Path) -> Array:
 
 def read_picture(path: Path) -> tuple[Array, Array]:
     """A file's samples, in colour if it has any, and their `grey`."""
-    from PIL import Image
+    from PIL import UnidentifiedImageError
 
     try:
         with open(path, "rb") as file:
             picture = _decode(file)
         return picture, grey(picture)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         cause = "not an image, or in a format that Pillow lacks: save it as PNG or JPEG"
         cause = cause if os.path.getsize(path) else "the file is empty"
     except Exception as error:  # Decoders report damage with exceptions of many kinds.

@@ -66,7 +66,7 @@ def strong(squared: Array, c: float) -> Array:
     largest = int(squared.max())
     if largest < FLOOR**2:
         return np.zeros(squared.shape, bool)
-    return squared >= max(1, -(-largest * round(1000 * c) ** 2 // 1000**2))
+    return squared >= max(1, -(-largest * int(1000 * c + 0.5) ** 2 // 1000**2))
 
 
 def crests(d_row: Array, d_col: Array, squared: Array) -> Array:

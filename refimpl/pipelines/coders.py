@@ -54,7 +54,7 @@ class Codebook(Coder):
 
     words: int
     sample: int = field(default=100_000, kw_only=True)
-    arrays = ("centres",)
+    arrays: ClassVar[tuple[str, ...]] = ("centres",)
 
     def draw(self, features: Features, images: int, rng: "np.random.Generator") -> Array:
         order = rng.permutation(len(features.descriptors))
@@ -122,7 +122,7 @@ class FuzzyBag(Pyramid):
 
 @dataclass(frozen=True)
 class Vlad(Codebook):
-    """Residuals from the nearest word, of descriptors reduced to `dims` and placed (VLAD-1 to 3)."""
+    """Residuals of descriptors that are reduced to `dims` and placed (VLAD-1 to VLAD-3)."""
 
     dims: int = 64
     place: float = 1.4

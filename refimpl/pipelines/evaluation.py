@@ -85,7 +85,7 @@ class Split:
         used = np.argsort(rank, stable=True)[: np.sum(rank < max(train) + test)]
         sources, self.label, self.rank = [sources[i] for i in used], label[used], rank[used]
         self.vectors = allocate(len(sources), method.length, trained=max(train) * len(classes))
-        seen = np.sum(rank < min(CODEBOOK_IMAGES, *train))
+        seen = np.count_nonzero(rank < min(CODEBOOK_IMAGES, *train))
         encoder = Encoder.fit(method, sources[:seen], seed, runner)
         self.kept, self.blank = embed_all(encoder, sources, self.vectors, runner)
 
@@ -126,7 +126,7 @@ def evaluate_retrieval(
             vectors = allocate(len(sources), method.length, trained=len(sources) // 2)
             seen = [sources[i] for i in np.flatnonzero(stored)]
             readable = _encode(Encoder.fit(method, seen, seed, runner), sources, vectors, runner)
-        found = vectors.any(axis=1)
+        found = np.vecdot(vectors, vectors) > 0
         results.append(_retrieve(method, vectors, label, stored & found, ~stored & readable, found))
     return results
 
@@ -186,5 +186,5 @@ def _retrieve(
 
 def _confusion(truth: Array, answers: Sequence[int], classes: int) -> Array:
     counts = np.zeros((classes, classes + 1), int)
-    np.add.at(counts, (truth, answers), 1)
+    np.add.at(counts, (truth, np.array(answers)), 1)
     return counts

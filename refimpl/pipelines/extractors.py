@@ -1,7 +1,7 @@
 """Extractors: each holds its stages' parameters, and finds one or more sets of features."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -147,7 +147,7 @@ def _join(image: Array, parts: list[tuple[Array, Array, Array]]) -> Features:
     return Features(descriptors, row, col, image.shape)
 
 
-def _pick(found: Features, mask: Array | slice) -> Features:
+def _pick(found: Features, mask: Any) -> Features:
     return Features(found.descriptors[mask], found.row[mask], found.col[mask], found.shape)
 
 

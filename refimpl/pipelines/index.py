@@ -211,7 +211,7 @@ class Index:
         if self._stamps and found < (1 if same_place else len(self._stamps) / 2):
             raise ValueError(
                 f"{root} holds {found} of the {len(self._stamps)} images indexed from "
-                f"{self._folder}: check that it is the right folder and mounted, or make a new index"
+                f"{self._folder}: is it the right folder, and mounted? If so, make a new index"
             )
 
 

@@ -75,7 +75,7 @@ class Recognizer:
                 raise result
             else:
                 labels.append(self.classes_[result.argmax()].item())
-        # Left to itself, NumPy would turn numbers into strings to match one label of the other kind.
+        # NumPy would otherwise turn numbers into strings to match one label of the other kind.
         return np.array(labels, object if len(set(map(type, labels))) > 1 else None)
 
     def decision_function(self, images: Iterable[Source], *, runner: Runner = LOCAL) -> Array:

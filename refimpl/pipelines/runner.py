@@ -84,7 +84,7 @@ LOCAL = Runner()
 
 def as_sources(images: Iterable[Source]) -> list[Source]:
     """A list of the images, refusing a lone one, whose rows or letters would pass for images."""
-    shape = images.shape if isinstance(images, np.ndarray) and images.dtype.kind in "biuf" else ()
+    shape = list(images.shape) if isinstance(images, np.ndarray) else []
     if is_path(images) or len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4)):
         raise ValueError("expected several images, not one: put it in a list, as [image]")
     return list(images)

@@ -104,12 +104,13 @@ def redrawing_larger_keeps_torque(
 def resampling_keeps_thinned_torque(
     torque_map: Function, tolerance: float, side: int, factor: int, levels: list[int]
 ) -> None:
-    """With thinned edges, so does a square enlarged bilinearly, though its edges grow wider."""
+    """With thinned edges, so does a square enlarged bicubically, though its edges grow wider."""
     side = 2 * side + 1
-    image = _drawn(np.ones((side, side)), [levels[0] // 4, 255])
+    image = _drawn(np.ones((side, side)), levels)
     along = (np.arange(len(image) * factor) + 0.5) / factor - 0.5
-    blend = np.maximum(1 - abs(along.clip(0, len(image) - 1)[:, None] - np.arange(len(image))), 0)
-    larger = np.rint(blend @ image @ blend.T).astype(np.uint8)
+    x = abs(along.clip(1, len(image) - 2)[:, None] - np.arange(len(image))).clip(max=2)
+    cubic = np.where(x < 1, (1.5 * x - 2.5) * x**2 + 1, (1 - x) * (x - 2) ** 2 / 2)
+    larger = np.rint(cubic @ image @ cubic.T).clip(0, 255).astype(np.uint8)
     small = _central(torque_map, image, side + 2, side + 2)
     large = _central(torque_map, larger, (side + 2) * factor, (side + 2) * factor)
     _require(small != 0, "a square has no torque")
@@ -231,7 +232,7 @@ def mirroring_permutes_the_signature(
 def redrawing_larger_keeps_the_signature(
     dogrsa: Function, tolerance: float, side: int, more: int, levels: list[int]
 ) -> None:
-    """Sharp rectangles of s × 2s pixels are within ``1.6 / s + 1.6 / s′`` of each other by Eq. 9."""
+    """Sharp s × 2s rectangles are within ``1.6 / s + 1.6 / s′`` of each other by Eq. 9."""
     small, large = (dogrsa(_drawn(np.ones((s, 2 * s)), levels)) for s in (side, side + more))
     distance = 1 - np.minimum(small, large).sum() / 3
     assert_close("distance", 0, distance, 1.6 / side + 1.6 / (side + more) + tolerance)

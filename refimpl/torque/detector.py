@@ -91,10 +91,10 @@ def lottery(sums: Array, areas: Array, limit: int) -> Array:
 def _search(
     force: Array, scales: list[int], diagonal: bool, threshold: float
 ) -> Iterator[tuple[Window, Array]]:
-    """Each window of five shapes, with its extrema: a row of indices in a frame, and one of sums."""
+    """Each window of five shapes, and its extrema as two rows: indices in a frame, and sums."""
     _, rows, cols = force.shape
     ladders = [windows(scales, aspect, diagonal).tolist() for aspect in ASPECTS]
-    maps = TorqueMaps(force, diagonal, max(extent(*each[-1], diagonal) for each in ladders))
+    maps = TorqueMaps(force, diagonal, max(extent(h, w, diagonal) for *_, (h, w) in ladders))
 
     def framed(window: list[int]) -> tuple[Array, int]:
         height, width = window

@@ -32,7 +32,7 @@ def extrema(torque: Array, *, threshold: float = THRESHOLD) -> tuple[Array, Arra
 
 def frame(rows: int, cols: int, dtype: type) -> tuple[Array, Array]:
     """Zeros, and the view of their middle in which `framed_extrema` expects a map."""
-    framed = np.zeros((rows + 3, cols + 1), dtype)
+    framed: Array = np.zeros((rows + 3, cols + 1), dtype)
     return framed, framed[1:-2, 1:]
 
 

@@ -12,7 +12,6 @@ from ..image.edges import C, edges
 from .forces import UNIT, as_force, forces
 from .patches import Sides, check_sides, extent, normalise
 
-
 BAND = 1 << 17  # Pixels worked on at once, so that a large map's terms stay in cache.
 TIERS = (4, 24)  # Windows within these extents get tables of their own: narrower, so faster.
 
@@ -69,7 +68,7 @@ class Integrals:
         return table
 
     def _corners(self, height: Sides, width: Sides) -> list[Any]:
-        """Steps from a window's centre to its corners: its last pixel, and just before its first."""
+        """Steps from a window's centre to its corners: at its ends, and just before its starts."""
         ends = [(u // 2, v // 2) for u in (height, -height) for v in (width, -width)]
         if not self.diagonal:
             return [u * self.pitch + v for u, v in ends]

@@ -27,11 +27,14 @@ class Patches:
     torque: Array
     """Eq. 6: positive for a bright patch and negative for a dark one."""
 
+    def __post_init__(self) -> None:
+        vars(self).update({name: np.atleast_1d(field) for name, field in vars(self).items()})
+
     def __len__(self) -> int:
         return len(self.row)
 
     def __getitem__(self, index: Any) -> "Patches":
-        return Patches(*(np.atleast_1d(field[index]) for field in vars(self).values()))
+        return Patches(*(field[index] for field in vars(self).values()))
 
 
 def check_sides(height: Sides, width: Sides) -> None:

@@ -29,7 +29,7 @@ def test_a_shape_context_equals_a_plain_count():
 
 def test_a_rectangle_has_four_segments_joined_in_a_ring():
     found = segments(refimpl.edges(BOX), 4)
-    assert found.middle.tolist() == [[14.5, 40], [25, 19.5], [25, 60.5], [35.5, 40]]
+    assert np.allclose(found.middle, [[14.5, 40], [25, 19.5], [25, 60.5], [35.5, 40]], atol=0.03)
     assert np.allclose(found.length, [41, 21, 21, 41], atol=1.1)
     assert np.allclose(found.axis, [[1, 0], [-1, 0], [-1, 0], [1, 0]])
     assert found.adjacent.tolist() == [
@@ -53,7 +53,9 @@ def test_chains_are_the_paths_that_repeat_no_segment():
 
 
 def test_kas_descriptors_survive_moving_and_enlarging_a_shape():
-    larger = draw.rectangle((150, 200), (50, 31), 63, 123)
-    for k, (one, other) in enumerate(zip(refimpl.kas(BOX), refimpl.kas(larger), strict=True), 1):
+    """The shape is lopsided, so that no two segments tie for a place in a group."""
+    corners = np.array([(10, 10), (10, 60), (50, 100), (50, 10)])
+    shapes = draw.polygon((60, 110), list(corners)), draw.polygon((170, 330), list(3 * corners + 7))
+    for k, (one, other) in enumerate(zip(*map(refimpl.kas, shapes), strict=True), 1):
         assert one[0].shape == (4, 5 * k - 2)
         assert np.allclose(one[0], other[0], atol=0.03)

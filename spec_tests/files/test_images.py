@@ -57,7 +57,8 @@ def test_exif_orientation_is_applied(tmp_path, suffix):
 def test_all_eight_orientations_of_a_photograph_come_upright(data):
     first, *others = (refimpl.read_image(p) for p in sorted((data / "photos-exif").glob("*.jpg")))
     assert len(others) == 7
-    assert all(abs(other.astype(int) - first).mean() < 3 for other in others)
+    # JPEG noise makes up to 3.3 levels of difference, and a mirror would make 71.
+    assert all(abs(other.astype(int) - first).mean() < 5 for other in others)
 
 
 @pytest.mark.parametrize("mode", ["RGBA", "LA", "P", "L", "RGB", "I;16"])

@@ -37,11 +37,12 @@ def test_the_objective_converges_to_liblinears_optimum(dims):
 
 @pytest.mark.parametrize(("count", "dims"), [(1500, 20), (250, 400)])
 def test_accuracy_is_within_half_a_point_of_linearsvc(count, dims):
-    """SVM-3, SVM-4."""
+    """SVM-3, SVM-4, for the same objective."""
     vectors, labels, unseen, truth = blobs(count, dims)
     ours = refimpl.svm_scores(unseen, refimpl.train_svm(vectors, labels)).argmax(axis=1)
     mean, spread = vectors.mean(axis=0), np.sqrt(vectors.var(axis=0).sum())
-    peer = LinearSVC(C=5, intercept_scaling=0.1).fit((vectors - mean) / spread, labels)
+    peer = LinearSVC(C=5, loss="hinge", intercept_scaling=0.1, tol=1e-3, max_iter=10**6)
+    peer.fit((vectors - mean) / spread, labels)
     assert np.mean(ours == truth) >= peer.score((unseen - mean) / spread, truth) - 0.005
 
 

@@ -72,7 +72,7 @@ def gradient(image):
 
 def strong_edges(d_row, d_col, c=0.15, thin=False):
     squared = {p: int(d_row[p]) ** 2 + int(d_col[p]) ** 2 for p in np.ndindex(d_row.shape)}
-    largest, m = max(squared.values()), round(1000 * c)
+    largest, m = max(squared.values()), math.floor(1000 * c + 0.5)
 
     def crest(r, k, down, right):
         others = [squared.get((r + s * down, k + s * right), 0) for s in (-1, 1)]

@@ -31,7 +31,7 @@ def test_naive_equals_integral_torque_for_every_shape(aspect, diagonal):
 @pytest.mark.parametrize("diagonal", [False, True])
 @pytest.mark.parametrize("side", [7, 9, 11, 13, 19, 21, 23, 403, 405, 407, 811, 815])
 def test_the_greatest_possible_sum_fits_the_integers_chosen_for_it(side, diagonal):
-    """Every force is at its longest and turns the same way, at the sides where the dtype changes."""
+    """Every force is at its longest and turns the same way, at sides where the dtype changes."""
     reach = extent(side, side, diagonal)
     row, col = np.indices((2 * reach + 1,) * 2) - reach
     force = 64 * np.array([-np.sign(col), np.sign(row)])

@@ -1,7 +1,7 @@
 // An example port for Node 20, written from docs/spec alone. This file is the protocol and the
 // table of operations, both from docs/spec/operations.md. To check the port:
 //
-//     python -m refimpl conform -- node tools/port/port.mjs
+//     refimpl conform --partial -- node tools/port/port.mjs
 
 import { createInterface } from "node:readline";
 

@@ -1,0 +1,91 @@
+"""Features of one image, against OpenCV and scikit-image."""
+
+import cv2
+import numpy as np
+import pytest
+from skimage.feature import SIFT
+
+import refimpl
+from refimpl.torque.integral import TorqueMaps
+from refimpl.torque.patches import ASPECTS, fitting_scales
+
+
+@pytest.fixture(scope="module")
+def images(data):
+    return data.images(data.pick(24, 2))
+
+
+def each(timed, work, side, function, inputs, **options):
+    def run():
+        for given in inputs:
+            function(given)
+
+    timed(work, side, run, items=len(inputs), **options)
+
+
+def upright(force):
+    scales = fitting_scales(None, *force.shape[1:])
+    return [w for aspect in ASPECTS for w in refimpl.windows(scales, aspect, False).tolist()]
+
+
+def our_maps(force):
+    windows = upright(force)
+    maps = TorqueMaps(force, False, np.max(windows) // 2)
+    return (maps.sums(*window) for window in windows)
+
+
+def opencv_maps(force):
+    row, col = np.indices(force.shape[1:], np.int32)
+    f_row, f_col = force.astype(np.int16)
+    planes = row * f_col - col * f_row, f_row, f_col
+    for height, width in upright(force):
+        options = {"normalize": False, "borderType": cv2.BORDER_CONSTANT}
+        sums, down, right = (
+            cv2.boxFilter(p, cv2.CV_32S, (width, height), **options) for p in planes
+        )
+        right *= row
+        down *= col
+        sums -= right
+        sums += down
+        yield sums
+
+
+@pytest.mark.parametrize("side", ["ours", "OpenCV boxFilter"])
+def test_torque_maps(timed, images, side):
+    forces = [refimpl.forces(*refimpl.edges(image)) for image in images]
+    assert all(map(np.array_equal, our_maps(forces[0]), opencv_maps(forces[0])))
+    maps = our_maps if side == "ours" else opencv_maps
+    each(timed, "torque maps, upright shapes", side, lambda f: sum(1 for _ in maps(f)), forces)
+
+
+@pytest.mark.parametrize("side", ["ours", "scikit-image SIFT"])
+def test_mtp_and_mst(timed, images, side):
+    def ours(image):
+        return refimpl.mst(image, refimpl.mtp(image, limit=10_000))
+
+    run = ours if side == "ours" else lambda image: SIFT().detect_and_extract(image)
+    each(timed, "mtp and mst, 10,000 patches", side, run, images, rounds=3)
+
+
+@pytest.mark.parametrize("side", ["ours", "ours, joint", "OpenCV SIFT"])
+def test_dogrsa(timed, images, side):
+    sift = cv2.SIFT_create()
+    ours = {"ours": refimpl.dogrsa, "ours, joint": refimpl.dogrsa_joint}
+    each(timed, "dogrsa", side, ours.get(side, lambda i: sift.detectAndCompute(i, None)), images)
+
+
+@pytest.mark.parametrize("side", ["ours", "OpenCV"])
+@pytest.mark.parametrize(("size", "step"), [(16, 8), (24, 6)])
+def test_dense_sift(timed, images, size, step, side):
+    sift, given = cv2.SIFT_create(sigma=0.7), []
+    for image in images:
+        _, row, col = refimpl.dense_sift(image, size=size, step=step)
+        points = zip(col.tolist(), row.tolist(), strict=True)
+        given.append((image, [cv2.KeyPoint(x, y, size / 6, 0) for x, y in points]))
+
+    def run(pair):
+        if side == "ours":
+            return refimpl.dense_sift(pair[0], size=size, step=step)
+        return sift.compute(*pair)
+
+    each(timed, f"dense SIFT, size {size}, step {step}", side, run, given)

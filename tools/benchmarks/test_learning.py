@@ -1,0 +1,198 @@
+"""Codebooks, codes, the SVM, search and a whole recogniser, against faiss and scikit-learn."""
+
+import cv2
+import faiss
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.svm import LinearSVC
+
+import refimpl
+from refimpl.baselines.sift import grid
+from refimpl.pipelines.encoder import Encoder
+from refimpl.pipelines.runner import LOCAL
+from spec_tests.support import small
+
+
+def test_matrix_product(timed, data):
+    a = np.ones((data.pick(2048, 64),) * 2, np.float32)
+    b, flops = a.copy(), 2 * len(a) ** 3
+    timed("matrix product", "NumPy, float32", lambda: a @ b, flops=flops, note=lambda _: len(a))
+
+
+@pytest.fixture(scope="module")
+def descriptors(data):
+    rng, method = np.random.default_rng(0), refimpl.METHODS["mtp-mst"]
+    found = (method.extract(image)[0].descriptors for image in data.images(data.pick(110, 3)))
+    return rng.permutation(np.vstack([rng.permutation(each)[:1000] for each in found]))[:100_000]
+
+
+@pytest.fixture(scope="module")
+def codebook(data, descriptors):
+    return refimpl.kmeans(descriptors, data.pick(2048, 16))
+
+
+def inertia(points, centres):
+    return float(((points - centres[refimpl.nearest(points, centres)[:, 0]]) ** 2).sum(dtype=float))
+
+
+@pytest.fixture(scope="module")
+def goal(descriptors, codebook):
+    """Random centres, and how many plain steps take them to within 1% of the best inertia known."""
+    start = centres = descriptors[: len(codebook)]
+    history = []
+    for _ in range(15):
+        centres = refimpl.lloyd(descriptors, centres)
+        history.append(inertia(descriptors, centres))
+    least = min(history[-1], inertia(descriptors, codebook))
+    return start, min(15, 1 + sum(each > 1.01 * least for each in history)), least
+
+
+@pytest.mark.parametrize("side", ["ours", "faiss", "scikit-learn"])
+def test_kmeans(timed, descriptors, goal, side):
+    start, steps, least = goal
+
+    def by_faiss():
+        peer = faiss.Kmeans(start.shape[1], len(start), niter=steps)
+        peer.train(descriptors, init_centroids=start)
+        return peer.centroids
+
+    def by_sklearn():
+        return (
+            KMeans(len(start), init=start, max_iter=steps, tol=0).fit(descriptors).cluster_centers_
+        )
+
+    def note(centres):
+        return f"inertia {inertia(descriptors, centres) / least - 1:+.2%}; peers take {steps} steps"
+
+    sides = {"faiss": by_faiss, "scikit-learn": by_sklearn}
+    run = sides.get(side, lambda: refimpl.kmeans(descriptors, len(start)))
+    timed("k-means", side, run, rounds=1, note=note)
+
+
+def test_lloyd_step(timed, descriptors, codebook):
+    flops = 2 * descriptors.size * len(codebook)
+    timed(
+        "one Lloyd step",
+        "ours",
+        lambda: refimpl.lloyd(descriptors, codebook),
+        rounds=2,
+        flops=flops,
+    )
+
+
+@pytest.mark.parametrize("side", ["ours", "faiss, search alone"])
+def test_llc(timed, descriptors, codebook, side):
+    points = descriptors[:10_000]
+    run = refimpl.llc if side == "ours" else lambda *both: faiss.knn(*both, 5)
+    timed(
+        "LLC, 10,000 points",
+        side,
+        lambda: run(points, codebook),
+        flops=2 * points.size * len(codebook),
+    )
+
+
+def split(data, classes):
+    """Paths and labels to train on, and to test on."""
+    count, rng = data.pick(15, 3), np.random.default_rng(0)
+    paths = np.array(
+        [rng.permutation(each)[: 2 * count] for each in [*data.classes.values()][classes]]
+    )
+    labels = np.repeat(np.arange(len(paths)), count)
+    return paths[:, :count].ravel().tolist(), paths[:, count:].ravel().tolist(), labels
+
+
+@pytest.fixture(scope="module")
+def method(data):
+    return data.pick(refimpl.METHODS["sift-llc"], small("sift-llc"))
+
+
+@pytest.fixture(scope="module")
+def vectors(data, method):
+    train, test, labels = split(data, slice(None))
+    encoder = Encoder.fit(method, train[::5], 0, LOCAL)
+    return *(np.array(list(LOCAL.map(encoder.embed, paths, ""))) for paths in (train, test)), labels
+
+
+@pytest.mark.parametrize("side", ["ours", "LinearSVC"])
+def test_svm(timed, vectors, side):
+    train, test, labels = vectors
+    rows = sparse.csr_matrix(train, dtype=float)  # LIBLINEAR would make dense input sparse itself.
+
+    def peer():
+        svm = LinearSVC(C=10).fit(rows, labels)
+        return np.column_stack([svm.coef_, svm.intercept_])
+
+    def note(model):
+        return f"accuracy {np.mean(refimpl.svm_scores(test, model).argmax(axis=1) == labels):.1%}"
+
+    run = peer if side != "ours" else lambda: refimpl.train_svm(train, labels)
+    flops = train.size * len(train) * (side == "ours")  # Half of the symmetric Gram matrix.
+    timed("SVM, all classes", side, run, rounds=1, flops=flops, note=note)
+
+
+@pytest.mark.parametrize("side", ["ours", "faiss flat L1"])
+def test_search(timed, data, side):
+    images, count = data.images(data.pick(500, 9)), data.pick(10**6, 999)
+    rng, real = np.random.default_rng(0), np.array([*map(refimpl.dogrsa, images)], np.float32)
+    mix = rng.random((count, 1), np.float32)  # Blends of real signatures stand in for more images.
+    signatures = mix * rng.choice(real, count) + (1 - mix) * rng.choice(real, count)
+    index, peer = refimpl.Index(), faiss.IndexFlat(24, faiss.METRIC_L1)
+    index._vectors = np.asfortranarray(signatures)
+    index._set_keys(list(range(count)))
+    peer.add(signatures)
+    assert index.search(images[0])[0].distance == pytest.approx(
+        peer.search(real[:1], 1)[0][0, 0] / 6, abs=1e-6
+    )
+    run = (lambda: index.search(images[0])) if side == "ours" else lambda: peer.search(real[:1], 10)
+    timed("search of a million signatures", side, run, rounds=30)
+
+
+def recognise_with_peers(method, train, test, labels):
+    [channel] = method.channels
+    sift, features, coder = cv2.SIFT_create(sigma=0.7), channel.features, channel.coder
+
+    def describe(path):
+        image = cv2.imread(path, cv2.IMREAD_GRAYSCALE)
+        if (factor := 300 / max(image.shape)) < 1:
+            image = cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+        axes = [
+            (s, *(grid(n, s, features.step).tolist() for n in image.shape)) for s in features.sizes
+        ]
+        places = [(r, c, s) for s, rows, cols in axes for r in rows for c in cols]
+        points = sift.compute(image, [cv2.KeyPoint(c, r, s / 6, 0) for r, c, s in places])[1]
+        return points / 512, *np.transpose(places)[:2], image.shape
+
+    def encode(found):  # No library has LLC's weights or the pyramid, so the peer borrows ours.
+        words = faiss.knn(found[0], peer.centroids, 5)[1]
+        weights = refimpl.llc_weights(
+            found[0], peer.centroids, words, regulariser=coder.regulariser
+        )
+        return sparse.csr_matrix(refimpl.spm(words, weights, *found[1:], coder.words), dtype=float)
+
+    known = [*map(describe, train)]
+    sample = np.random.default_rng(0).permutation(np.vstack([each[0] for each in known]))
+    peer = faiss.Kmeans(128, coder.words, niter=8)
+    peer.train(sample[: coder.sample])
+    svm = LinearSVC(C=10).fit(sparse.vstack([*map(encode, known)]), labels)
+    return svm.predict(sparse.vstack([encode(describe(path)) for path in test]))
+
+
+@pytest.mark.parametrize("side", ["ours", "OpenCV, faiss, LinearSVC"])
+def test_files_to_predictions(timed, data, method, side):
+    train, test, labels = split(data, data.pick(slice(0, None, 7), slice(None)))
+
+    def run():
+        if side == "ours":
+            return refimpl.Recognizer(method).fit(train, labels).predict(test)
+        return recognise_with_peers(method, train, test, labels)
+
+    timed(
+        "files to predictions",
+        side,
+        run,
+        rounds=1,
+        note=lambda a: f"accuracy {np.mean(a == labels):.1%}",
+    )
