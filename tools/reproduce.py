@@ -61,7 +61,7 @@ DEPARTURES = {
     "none: `mtp-mst` as it ships": METHODS["mtp-mst"],
     "alignment is off; with it on": changed("features", align=True),
     "the LLC regulariser is 0.03; at 0.0001": changed("coder", regulariser=1e-4),
-    "at most 20,000 patches; with no limit": changed("features", limit=None),
+    "at most 15,000 patches; with no limit": changed("features", limit=None),
 }
 
 

@@ -1,5 +1,6 @@
 """Distances from a query to every stored vector."""
 
+from functools import cached_property
 from typing import Final
 
 import numpy as np
@@ -7,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from ..image import Array
 
-BLOCK = 1 << 17  # Values compared at once, so that they are summed while still in cache.
+BLOCK = 1 << 21  # Bytes compared at once, so that they are summed while still in cache.
+UNITS = 65_000  # The greatest total in 16 bits, with room to spare for rounding.
 
 
 def intersection_distance(query: ArrayLike, stored: ArrayLike) -> Array:
@@ -43,29 +45,32 @@ class Histograms:
     def __init__(self, stored: Array) -> None:
         self.stored = stored
         # Totals are summed just as overlaps are, so that rounding cannot take d outside [0, 1].
-        totals = self._overlaps(np.full(stored.shape[1], np.inf, stored.dtype))
-        self.empty = np.flatnonzero(totals == 0)
-        self.totals = np.where(totals == 0, 1, totals)
+        self.totals = _overlaps(np.full(stored.shape[1], np.inf, stored.dtype), stored)
 
     def distances(self, queries: Array) -> Array:
         """``(m, n)`` distances from ``(m, bins)`` queries."""
-        shares = np.empty((len(queries), len(self.stored)), self.stored.dtype)
-        for query, share in zip(queries, shares, strict=True):
-            np.divide(self._overlaps(query), self.totals, out=share)
-        return np.subtract(1, shares, out=shares)
+        overlaps = np.array([_overlaps(query, self.stored) for query in queries])
+        return 1 - overlaps / np.where(self.totals > 0, self.totals, 1)
 
-    def _overlaps(self, query: Array) -> Array:
-        count, bins = self.stored.shape
-        # With a column for each histogram, and never just one, NumPy adds the bins in order.
-        step = max(2, min(count, max(256, BLOCK // (bins or 1))))
-        bound = np.repeat(query[:, None], step, axis=1)
-        least = np.zeros_like(bound)
-        overlaps = np.empty(count + step, query.dtype)
-        for start in range(0, count, step):
-            block = self.stored[start : start + step].T
-            np.minimum(block, bound[:, : block.shape[1]], out=least[:, : block.shape[1]])
-            np.add.reduce(least, axis=0, out=overlaps[start : start + step])
-        return overlaps[:count]
+    def nearest(self, query: Array, top: int) -> tuple[Array, Array]:
+        """Rows that include the `top` nearest and any tied with them, and their distances.
+
+        A large collection is read at the speed of memory, so a 16-bit copy is read first. Rounding
+        down loses under one unit a bin, which bounds how far a row can be misjudged.
+        """
+        scale, rounded, per_total, slack = self._rounded
+        covered = _overlaps((query * scale).clip(max=UNITS).astype(np.uint16), rounded) * per_total
+        rows = _best(covered, top, slack)
+        rows = rows[self.totals[rows] > 0]
+        return rows, Histograms(self.stored[rows]).distances(query[None])[0]
+
+    @cached_property
+    def _rounded(self) -> tuple[float, Array, Array, float]:
+        scale = UNITS / float(self.totals.max(initial=0) or 1)
+        rounded = np.empty(self.stored.shape, np.uint16, "F")
+        np.multiply(self.stored, scale, out=rounded, casting="unsafe")
+        per_total = 1 / np.where(self.totals > 0, scale * self.totals, np.inf)
+        return scale, rounded, per_total, (self.stored.shape[1] + 2) * per_total.max(initial=0)
 
 
 class Directions:
@@ -75,17 +80,46 @@ class Directions:
 
     def __init__(self, stored: Array) -> None:
         self.stored = stored
-        self.empty = np.flatnonzero(np.vecdot(stored, stored) == 0)
+        self.empty = np.vecdot(stored, stored) == 0
 
     def distances(self, queries: Array) -> Array:
         """``(m, n)`` distances from ``(m, dims)`` queries of length one."""
-        # For one query, row by row is no slower, and gives equal rows exactly equal distances.
-        single = len(queries) == 1
-        cosines = np.vecdot(self.stored, queries)[None] if single else queries @ self.stored.T
-        return np.maximum(1 - cosines, 0)
+        return np.maximum(1 - queries @ self.stored.T, 0)
+
+    def nearest(self, query: Array, top: int) -> tuple[Array, Array]:
+        """As `Histograms.nearest`. Row by row, equal rows get exactly equal distances."""
+        distances = np.maximum(1 - np.vecdot(self.stored, query), 0)
+        rows = _best(np.where(self.empty, -np.inf, -distances), top, 0)
+        rows = rows[~self.empty[rows]]
+        return rows, distances[rows]
 
 
 DISTANCES: dict[str, type[Histograms] | type[Directions]] = {
     "intersection": Histograms,
     "cosine": Directions,
 }
+
+
+def _overlaps(query: Array, stored: Array) -> Array:
+    """``Σ min(query, row)`` for each row."""
+    count, bins = stored.shape
+    # With a column for each histogram, and never just one, NumPy adds the bins in order.
+    step = max(2, min(count, max(256, BLOCK // (query.nbytes or 1))))
+    bound = np.repeat(query[:, None], step, axis=1)
+    least = np.zeros((bins, step), query.dtype)
+    overlaps = np.empty(count + step, query.dtype)
+    for start in range(0, count, step):
+        block = stored[start : start + step].T
+        np.minimum(block, bound[:, : block.shape[1]], out=least[:, : block.shape[1]])
+        np.add.reduce(least, 0, query.dtype, out=overlaps[start : start + step])
+    return overlaps[:count]
+
+
+def _best(scores: Array, top: int, slack: float) -> Array:
+    """Indices of the scores within `slack` of the `top` greatest, sifted first by a sample's."""
+
+    def bar(some: Array) -> float:
+        return np.partition(some, -top)[-top] - slack if len(some) > top else -np.inf
+
+    rows = np.flatnonzero(scores >= bar(scores[::64]))
+    return rows[scores[rows] >= bar(scores[rows])]

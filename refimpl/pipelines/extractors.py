@@ -59,7 +59,7 @@ class DenseMst:
         axes = (grid(side, 3, self.step) for side in image.shape)
         side, row, col = (each.ravel() for each in np.meshgrid(sides, *axes, indexing="ij"))
         reach = max(self.sides) // 2
-        totals = force_integrals(force, False, reach, reach).at(row, col, side, side)
+        totals = force_integrals(force, False, reach, (reach, reach)).at(row, col, side, side)
         torque = normalise(recentre(totals, row, col), side, side)
         patches = Patches(row, col, side, side, np.zeros(len(row), bool), torque)
         return _bright_and_dark(force, patches, align=False)

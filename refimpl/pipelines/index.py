@@ -9,7 +9,6 @@ import numpy as np
 from ..files import Path, store
 from ..files.folders import find_images
 from ..files.images import UnreadableImage
-from ..image import Array
 from ..matching.distances import DISTANCES, Directions, Histograms
 from .encoder import Encoder, allocate, no_contours
 from .methods import Method, method_named
@@ -142,11 +141,8 @@ class Index:
         if not query.any():
             raise NoContours(f"{image if is_path(image) else 'the query'} has no contours")
         stored = self._prepared = self._prepared or self._distance(self._vectors[: len(self)])
-        distances = stored.distances(query[None])[0]
-        distances[stored.empty] = np.inf
-        near = np.flatnonzero(distances <= _bound(distances, top))
-        near = near[distances[near] <= _bound(distances[near], top, every=1)]
-        matches = map(Match, (self._keys[row] for row in near), distances[near].tolist())
+        rows, distances = stored.nearest(query, top)
+        matches = map(Match, (self._keys[row] for row in rows), distances.tolist())
         return sorted(matches, key=lambda m: (m.distance, isinstance(m.key, str), m.key))[:top]
 
     def save(self, target: store.Target) -> None:
@@ -213,12 +209,6 @@ class Index:
                 f"{root} holds {found} of the {len(self._stamps)} images indexed from "
                 f"{self._folder}: is it the right folder, and mounted? If so, make a new index"
             )
-
-
-def _bound(distances: Array, top: int, every: int = 64) -> float:
-    """A finite distance that the `top` least are within, judged from every so many of them."""
-    some = distances[::every]
-    return min(np.partition(some, top - 1)[top - 1] if len(some) > top else np.inf, 2.0)
 
 
 def _as_key(key: Any) -> Key:

@@ -84,7 +84,7 @@ def channels(features: Extractor, *coders: Coder, weight: float = 1) -> tuple[Ch
 
 
 _LLC = Llc(2048, regulariser=0.03)
-_MTP_MST = channels(MtpMst(limit=20_000, align=False), _LLC, _LLC)
+_MTP_MST = channels(MtpMst(limit=15_000, align=False), _LLC, _LLC)
 _SIFT_LLC = DenseSift((16, 24, 32), step=6), _LLC
 _SIFT = DenseSift((16,), step=8)
 _SOFT_MST = MtpMst(

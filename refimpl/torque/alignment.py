@@ -35,7 +35,7 @@ def headings(force: Array, patches: Patches) -> Array:
             edge,
             *(edge * axis.astype(edge.dtype) for axis in np.indices(edge.shape, sparse=True)),
         ]
-        integrals = Integrals(planes, diagonal, reach)
+        integrals = Integrals(planes, diagonal, (reach, reach))
         count, rows, cols = integrals.at(these.row, these.col, these.height, these.width)
         down[which] = rows - count * these.row.astype(edge.dtype)
         right[which] = cols - count * these.col.astype(edge.dtype)

@@ -15,9 +15,9 @@ from .patches import Patches, area, check_patches, check_sides, extent, nearest_
 
 # For each shift, the order in which to take a patch's samples; the centre stays last.
 ORDERS = np.insert(SHIFTS[:, : DIRECTIONS * SAMPLES], DIRECTIONS * SAMPLES, DIRECTIONS * SAMPLES, 1)
-CROWD = 2000  # Sampling one patch directly costs about as much as this many pixels of a map.
+CROWD = 1500  # Sampling one patch directly costs about as much as this many pixels of a map.
 SPREAD = 31  # The maps share one border, so none is made for samples further out than this.
-BLOCK = 64  # Patches sampled at once, so that their look-ups stay in cache.
+BLOCK = 128  # Patches sampled at once, so that their look-ups stay in cache.
 
 
 def mst(
@@ -138,7 +138,8 @@ def _from_maps(
 ) -> Iterator[tuple[Array, Iterable[Array], Array]]:
     border = windows.spread[chosen].max()
     padded = np.pad(force, [(0, 0), (border, border), (border, border)])
-    sums = cache(TorqueMaps(padded, windows.diagonal, windows.reach[chosen].max()).sums)
+    maps = TorqueMaps(padded, windows.diagonal, windows.reach[chosen].max())
+    sums = cache(lambda height, width: maps.sums(height, width).ravel())
     pitch = np.intp(padded.shape[2])
     centres = (patches.row + border) * pitch + patches.col + border
     steps = windows.offsets[0] * pitch + windows.offsets[1]
@@ -156,7 +157,7 @@ def _at_samples(
     centres = np.array([patches.row, patches.col], np.int32)
     room = np.minimum(centres, np.array(force.shape[1:])[:, None] - 1 - centres)
     overhang = (windows.offsets.max(axis=2) + windows.reach)[:, windows.of_patch] - room
-    margin = overhang[:, chosen].max(initial=0)
+    margin = tuple(overhang[:, chosen].max(axis=1, initial=0).tolist())
     integrals = force_integrals(force, windows.diagonal, windows.reach.max(), margin)
     for part in np.array_split(np.flatnonzero(chosen), 1 + chosen.sum() // BLOCK):
         each = windows.of_patch[part]

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from ..image import Array
 from ..image.edges import C, edges
-from .extrema import THRESHOLD, frame, framed_extrema
+from .extrema import THRESHOLD, flat_extrema, stride
 from .forces import UNIT, as_force, forces
-from .integral import TorqueMaps, exact_dtype
+from .integral import TorqueMaps
 from .patches import ASPECTS, Patches, area, extent, fitting_scales, normalise, windows
 
 Window = tuple[int, int, bool]  # Height, width, and whether it is diagonal.
@@ -66,9 +66,9 @@ def detect(
     if limit is not None:
         kept = np.flatnonzero(lottery(sums, area(*sides)[which], limit))
         index, sums, which = index[kept], sums[kept], which[kept]
-    row, col = np.divmod(index - 1, cols + 1)
+    row, col = np.divmod(index, cols + 1)
     height, width, turned = sides.take(which, axis=1)
-    return Patches(row - 1, col, height, width, turned > 0, normalise(sums, height, width, turned))
+    return Patches(row, col, height, width, turned > 0, normalise(sums, height, width, turned))
 
 
 def lottery(sums: Array, areas: Array, limit: int) -> Array:
@@ -91,22 +91,14 @@ def lottery(sums: Array, areas: Array, limit: int) -> Array:
 def _search(
     force: Array, scales: list[int], diagonal: bool, threshold: float
 ) -> Iterator[tuple[Window, Array]]:
-    """Each window of five shapes, and its extrema as two rows: indices in a frame, and sums."""
+    """Each window of five shapes, and its extrema as two rows: flat indices, and sums."""
     _, rows, cols = force.shape
     ladders = [windows(scales, aspect, diagonal).tolist() for aspect in ASPECTS]
     maps = TorqueMaps(force, diagonal, max(extent(h, w, diagonal) for *_, (h, w) in ladders))
-
-    def framed(window: list[int]) -> tuple[Array, int]:
-        height, width = window
-        sums, middle = frame(rows, cols, exact_dtype(extent(height, width, diagonal), UNIT))
-        maps.sums(height, width, middle)
-        return sums, 2 * UNIT * area(height, width, diagonal)
-
-    size = (rows + 3) * (cols + 1)
     for ladder in ladders:
-        index, sums = framed_extrema(map(framed, ladder), threshold)
-        starts = np.searchsorted(index, size * np.arange(1, len(ladder)))
-        for (height, width), these in zip(
-            ladder, np.hsplit(np.array([index % size, sums]), starts), strict=True
-        ):
-            yield (height, width, diagonal), these
+        each = ((maps.sums(h, w), 2 * UNIT * area(h, w, diagonal)) for h, w in ladder)
+        index, sums = flat_extrema(each, threshold)
+        step = index // stride(rows, cols)
+        found = np.array([index - step * stride(rows, cols), sums])
+        parts = np.hsplit(found, np.searchsorted(step, range(1, len(ladder))))
+        yield from zip(((h, w, diagonal) for h, w in ladder), parts, strict=True)

@@ -24,43 +24,48 @@ def extrema(torque: Array, *, threshold: float = THRESHOLD) -> tuple[Array, Arra
     step, row, col : (n,) indices into `torque`
     """
     _, rows, cols = torque.shape
-    maps = [(np.pad(each, [(1, 2), (1, 0)]), 1) for each in torque]
-    index, _ = framed_extrema(maps, threshold)
-    step, row, col = np.unravel_index(index, (len(torque), rows + 3, cols + 1))
-    return step, row - 1, col - 1
+    index, _ = flat_extrema(((each, 1) for each in torque), threshold)
+    step, place = np.divmod(index, stride(rows, cols))
+    return step, *np.divmod(place, cols + 1)
 
 
-def frame(rows: int, cols: int, dtype: type) -> tuple[Array, Array]:
-    """Zeros, and the view of their middle in which `framed_extrema` expects a map."""
-    framed: Array = np.zeros((rows + 3, cols + 1), dtype)
-    return framed, framed[1:-2, 1:]
+def stride(rows: int, cols: int) -> int:
+    """The flat indices that one map takes up: a spare row and column keep plateaus apart."""
+    return (rows + 1) * (cols + 1)
 
 
-def framed_extrema(maps: Iterable[tuple[Array, int]], threshold: float) -> tuple[Array, Array]:
-    """`extrema`, holding only three maps at a time, each as a `frame` of sums and their divisor.
-
-    No extremum loses to a zero, so the frame stands in for the neighbours that are not there.
+def flat_extrema(maps: Iterable[tuple[Array, int]], threshold: float) -> tuple[Array, Array]:
+    """`extrema`, holding only three maps at a time, each given as its sums and their divisor.
 
     Returns
     -------
-    index : (n,) increasing flat indices into the stack of framed maps
+    index : (n,) increasing values of ``step · stride + row · (cols + 1) + col``
     sums : (n,) values there
     """
     if not threshold > 0:
         raise ValueError(f"threshold must be above 0, not {threshold}")
+    framed = ((_framed(sums), divisor) for sums, divisor in maps)
     indices, values = [], []
-    for step, (below, (sums, divisor), above) in enumerate(_with_neighbours(maps)):
+    for step, (below, (sums, divisor), above) in enumerate(_with_neighbours(framed)):
         at = _spatial_extrema(sums, threshold * divisor)
         value = sums.take(at)
         torque = value / divisor
         keep = abs(torque) >= threshold
         for other, its_divisor in filter(None, (below, above)):
             keep &= (torque - other.take(at) / its_divisor) * torque >= 0
-        indices.append(at[keep] + step * sums.size)
+        rows, pitch = len(sums) - 3, sums.shape[1]
+        indices.append(at[keep] + (step * stride(rows, pitch - 1) - pitch - 1))
         values.append(value[keep])
     index, value = np.concatenate(indices), np.concatenate(values)
-    central = plateau_centres(index, value, sums.shape[1])
+    central = plateau_centres(index, value, pitch)
     return index[central], value[central]
+
+
+def _framed(sums: Array) -> Array:
+    """No extremum loses to a zero, so zeros stand in for the neighbours that are not there."""
+    framed = np.zeros((sums.shape[0] + 3, sums.shape[1] + 1), sums.dtype)
+    framed[1:-2, 1:] = sums
+    return framed
 
 
 def _with_neighbours(items: Iterable[Any]) -> Iterator[Any]:

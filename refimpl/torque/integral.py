@@ -12,8 +12,9 @@ from ..image.edges import C, edges
 from .forces import UNIT, as_force, forces
 from .patches import Sides, check_sides, extent, normalise
 
-BAND = 1 << 17  # Pixels worked on at once, so that a large map's terms stay in cache.
-TIERS = (4, 24)  # Windows within these extents get tables of their own: narrower, so faster.
+Margin = tuple[int, int]
+
+TIERS = (4, 20)  # Windows within these extents get tables of their own: narrower, so faster.
 
 
 class Integrals:
@@ -27,22 +28,27 @@ class Integrals:
     Parameters
     ----------
     planes : (rows, cols) integer arrays
-    margin : the furthest that a window will stick out of the image, in pixels
+    margin : the furthest that a window will stick out of the image, in rows and in columns
     """
 
-    def __init__(self, planes: Sequence[Array], diagonal: bool, margin: int) -> None:
-        rows, cols = planes[0].shape
+    def __init__(self, planes: Sequence[Array], diagonal: bool, margin: Margin) -> None:
+        self.rows, cols = planes[0].shape
         self.diagonal = diagonal
-        self.pitch = cols + margin + 2
-        self.origin = (margin + 2) * self.pitch
-        self.size = 2 * self.origin + (rows + 2) * self.pitch
+        self.pitch = cols + margin[1] + 2
+        self.origin = (margin[0] + 2) * self.pitch
+        self.size = 2 * self.origin + (self.rows + 2) * self.pitch
         self.tables = [self._integrate(plane) for plane in planes]
 
-    def along(self, row: int, count: int, height: int, width: int) -> Iterator[Array]:
-        """Each plane's ``(count, pitch)`` totals over the windows centred in these rows."""
-        starts = [self.origin + row * self.pitch + step for step in self._corners(height, width)]
-        corners = [slice(start, start + count * self.pitch) for start in starts]
-        return (_box(table.__getitem__, corners).reshape(count, -1) for table in self.tables)
+    def everywhere(self, height: int, width: int) -> Iterator[Array]:
+        """Each plane's ``(rows, pitch)`` totals over the window centred at every pixel."""
+        corners = [self._lines(step) for step in self._corners(height, width)]
+        return (_box(table.__getitem__, corners).reshape(self.rows, -1) for table in self.tables)
+
+    def strips(self, width: int, out: Array) -> None:
+        """Fill ``(planes, rows, pitch)`` with totals over this width, and all rows down to here."""
+        right, left, _, _ = (self._lines(step) for step in self._corners(1, width))
+        for table, strip in zip(self.tables, out, strict=True):
+            np.subtract(table[right], table[left], out=strip.ravel())
 
     def at(self, row: Array, col: Array, height: Sides, width: Sides) -> Iterator[Array]:
         """Each plane's totals over windows with these centres and sides, broadcast together."""
@@ -67,6 +73,9 @@ class Integrals:
             sums[pitch:] += sums[:-pitch]
         return table
 
+    def _lines(self, step: int) -> slice:
+        return slice(self.origin + step, self.origin + step + self.rows * self.pitch)
+
     def _corners(self, height: Sides, width: Sides) -> list[Any]:
         """Steps from a window's centre to its corners: at its ends, and just before its starts."""
         ends = [(u // 2, v // 2) for u in (height, -height) for v in (width, -width)]
@@ -90,11 +99,11 @@ def exact_dtype(reach: int, largest: int) -> Any:
     )
 
 
-def force_integrals(force: Array, diagonal: bool, reach: int, margin: int) -> Integrals:
+def force_integrals(force: Array, diagonal: bool, reach: int, margin: Margin) -> Integrals:
     """Tables of ``τ_o(p)`` and ``f(p)``, for windows whose `extent` is at most `reach`."""
     f_row, f_col = force.astype(exact_dtype(reach, UNIT))
     row, col = (axis.astype(f_row.dtype) for axis in np.indices(f_row.shape, sparse=True))
-    return Integrals((row * f_col - col * f_row, f_row, f_col), diagonal, int(margin))
+    return Integrals((row * f_col - col * f_row, f_row, f_col), diagonal, margin)
 
 
 def recentre(totals: Iterator[Array], row: Array, col: Array) -> Array:
@@ -117,24 +126,39 @@ class TorqueMaps:
 
     def __init__(self, force: Array, diagonal: bool, reach: int) -> None:
         self.force, self.diagonal, self.reach = force, diagonal, int(reach)
-        self.dtype = exact_dtype(reach, UNIT)
         self._integrals: dict[int, Integrals] = {}
+        # Once glibc has freed one large block, it reuses freed memory instead of handing it back
+        # to the system after every map, which doubles a map's time. The block is never touched.
+        np.empty(30 << 20, np.uint8)
 
-    def sums(self, height: int, width: int, out: Array | None = None) -> Array:
-        """The ``(rows, cols)`` sums of one window, written into `out` if it is given."""
+    def sums(self, height: int, width: int) -> Array:
+        """The ``(rows, cols)`` sums of one window, as a view in the narrowest dtype that serves."""
         _, rows, cols = self.force.shape
         needed = extent(height, width, self.diagonal)
         reach = min(tier for tier in (*TIERS, self.reach) if tier >= needed)
         if reach not in self._integrals:
-            self._integrals[reach] = force_integrals(self.force, self.diagonal, reach, reach)
+            margin = (reach * self.diagonal, reach)
+            self._integrals[reach] = force_integrals(self.force, self.diagonal, reach, margin)
         integrals = self._integrals[reach]
-        out = np.empty((rows, cols), integrals.tables[0].dtype) if out is None else out
-        step = max(1, BAND // integrals.pitch)
-        for start in range(0, rows, step):
-            row = np.arange(start, min(start + step, rows))[:, None]
-            totals = integrals.along(start, len(row), height, width)
-            out[start : start + step] = recentre(totals, row, np.arange(integrals.pitch))[:, :cols]
-        return out
+        dtype = integrals.tables[0].dtype
+        row, col = np.arange(rows).astype(dtype)[:, None], np.arange(integrals.pitch).astype(dtype)
+        if self.diagonal:
+            return recentre(integrals.everywhere(height, width), row, col)[:, :cols]
+
+        # The same in fewer passes, differencing along the rows and then down the columns. A strip
+        # keeps to its column, so the term in `col` can go in between the two.
+        strips = np.empty((3, rows + height, len(col)), dtype)
+        top = height // 2 + 1
+        inside = strips[:, top : top + rows]
+        integrals.strips(width, inside)
+        inside[0] += np.multiply(inside[1], col, out=inside[1])
+        strips[::2, :top], strips[::2, top + rows :] = 0, inside[::2, -1:]
+        moment, spare, f_col = strips
+        sums = np.subtract(f_col[:-height], f_col[height:], out=spare[top : top + rows])
+        sums *= row
+        sums += moment[height:]
+        sums -= moment[:-height]
+        return sums[:, :cols]
 
 
 def torque_sums(force: Array, height: int, width: int, *, diagonal: bool = False) -> Array:
@@ -151,10 +175,12 @@ def torque_sums(force: Array, height: int, width: int, *, diagonal: bool = False
     (rows, cols) int64 array
     """
     check_sides(height, width)
+    as_force(force)
     # A window this long covers the image from any centre, and a longer one adds only zeros.
-    height, width = (min(int(side), 2 * sum(force.shape[1:]) + 1) for side in (height, width))
-    maps = TorqueMaps(as_force(force), diagonal, extent(height, width, diagonal))
-    return maps.sums(height, width, np.empty(force.shape[1:], np.int64))
+    spans = [sum(force.shape[1:])] * 2 if diagonal else force.shape[1:]
+    height, width = min(int(height), 2 * spans[0] + 1), min(int(width), 2 * spans[1] + 1)
+    maps = TorqueMaps(force, diagonal, extent(height, width, diagonal))
+    return maps.sums(height, width).astype(np.int64)
 
 
 def torque_map(

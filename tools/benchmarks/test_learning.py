@@ -146,7 +146,11 @@ def test_search(timed, data, side):
     assert index.search(images[0])[0].distance == pytest.approx(
         peer.search(real[:1], 1)[0][0, 0] / 6, abs=1e-6
     )
-    run = (lambda: index.search(images[0])) if side == "ours" else lambda: peer.search(real[:1], 10)
+    run = (
+        (lambda: index.search(images[0]))
+        if side == "ours"
+        else lambda: peer.search(np.float32([refimpl.dogrsa(images[0])]), 10)
+    )
     timed("search of a million signatures", side, run, rounds=30)
 
 
