@@ -62,7 +62,7 @@ POINTS, CENTRES = dyadic((11, 4), 3), dyadic((7, 4), 4)
 def image_cases():
     colour = u8(noise((5, 7, 4), 7, 255))
     yield case("grey", "rgb", "GREY-2", "BGR order, other weights, or truncation", colour[..., :3])
-    halves = u8([[[0, 0, 250], [0, 4, 168], [2, 0, 43], [255, 255, 255]]])
+    halves = u8([[[0, 0, 250], [0, 4, 168], [1, 0, 50], [0, 1, 8], [255, 255, 255]]])
     yield case("grey", "half-level", "GREY-2", "rounding a half to even or down", halves)
     yield case("grey", "alpha", "GREY-3", "alpha dropped, or laid over black", colour)
     deep = np.array([[0, 128, 129, 255, 256], [385, 386, 32896, 65406, 65535]], np.uint16)
@@ -71,6 +71,8 @@ def image_cases():
     yield case("grey", "float", "GREY-1", "truncation, or scaling by 256", floats)
     mask = noise((3, 5), 8, 1)
     yield case("grey", "mask", "GREY-1", "a mask of 0 and 1 left dark", u8(mask))
+    yield case("grey", "one-channel", "GREY-1", "a third axis of 1 taken for colour", colour[..., :1])
+    yield case("grey", "wide-integers", "GREY-1 GREY-4", "int32 scaled; a level of 2 dropped", np.array([[0, 2, 1]], np.int32))
     yield case("grey", "boolean", "GREY-1", "true read as level 1", mask > 0)
     yield case("grey", "nearly-black", "GREY-4", "a colour picture taken for a mask", colour[..., :3] % 2)
 
@@ -95,12 +97,15 @@ def image_cases():
         "on-threshold", "EDGE-3", "> for ≥, or a threshold in floats; products in 32 bits",
         [[480, 56, 55], [0, 40, 0]], [[640, 0, 10], [0, 39, -56]], c=0.07,
     )  # fmt: skip
+    yield strong("just-under", "EDGE-3", "the threshold on G² rounded down", [[1000, 150, 150]], [[1, 0, 1]])
     yield strong("c-tie", "EDGE-3", "62.5 thousandths rounded to even", [[1000, 62, 63]], [[0, 0, 0]], c=0.0625)
     yield strong("at-floor", "EDGE-4", "a floor that excludes 60", [[36, 9, 0]], [[48, 0, 8]])
     yield strong("under-floor", "EDGE-4", "no floor", [[59, 9, 0]], [[10, 0, 8]])
     yield strong("c-zero", "EDGE-3", "flat pixels taken as edges", [[90, 0, 1]], [[0, 0, 0]], c=0.0)
     yield strong("thin", "EDGE-5", "the wrong neighbours", *refimpl.gradient(SCENE), thin=True)
     yield strong("thin-ties", "EDGE-5", "tied crests kept whole", *refimpl.gradient(BLOCK), thin=True)
+    slant = [[0, 0, 0, 0, 90, 0], [90, 70, 0, 0, 70, 0], [0, 0, 0, 0, 0, 0]]
+    yield strong("thin-diagonal", "EDGE-5", "only one pair tried at 45°", slant, slant, thin=True)
     ramp = [[0, 100, 100, 100, 0, 50, 80, 80, 120]]
     yield strong("thin-ramp", "EDGE-5", "a flat crest's middle kept", np.zeros((1, 9)), ramp, thin=True)
 
@@ -181,15 +186,18 @@ def detector_cases():
     yield case("extrema", "shelf", "MTP-5", "beaten pixels counted in a plateau", volume([[4, 4, 4, 4, 7, 0]]))
     yield case("extrema", "none", "MTP-4", "an empty result mishandled", dyadic((2, 3, 5), 12) / 4)
 
-    sums, areas = (noise((40,), 13, 400000) - 200000) * 4099, noise((40,), 14, 900) + 4
+    sums, areas = (noise((40,), 13, 400000) - 200000) * 4099, noise((40,), 14, 90000) + 4
     yield case("lottery", "some", "MTP-7", "the strongest kept; a product in 32 bits", sums, areas, 13)
     tied = np.tile(sums[:4], 3) * np.repeat([1, -1, 1], 4), np.tile(areas[:4], 3)
     yield case("lottery", "ties", "MTP-7", "ties cut off; the sign in the ticket", *tied, 4)
+    yield case("lottery", "one", "MTP-7", "the limit off by one", sums[:9], areas[:9], 1)
     yield case("lottery", "all", "MTP-7", "a limit above the count", sums[:3], areas[:3], 5)
 
     yield case("mtp", "scene", "MTP-6", "a shape left out; a patch reported twice", SCENE, scales=[3, 4, 7])
     yield case("mtp", "default", "MTP-1 MTP-6", "default scales not used", SCENE[:11, :14])
     yield case("mtp", "square", "MTP-5", "a plateau at the peak", SQUARE, scales=[9, 11], threshold=0.75)
+    yield case("mtp", "shared", "MTP-6", "equal patches in different places merged", BLOCK[2:11, 4:16], scales=[2, 3])
+    yield case("mtp", "three-rows", "MTP-6", "the thinnest image with patches refused", GRAIN[:3], scales=[1])
     yield case("mtp", "limit", "MTP-7", "a limit for each shape", SCENE, scales=[5, 8], limit=25)
     yield case("mtp", "too-large", "MTP-6", "a scale past the shorter side", SCENE[:9], scales=[9, 10])
     yield case("mtp", "blank", "MTP-6", "an empty result mishandled", BLANK)
@@ -217,6 +225,8 @@ def descriptor_cases():
     some = patches((8, 9, 7, 11, 0), (0, 22, 5, 3, 0), (12, 16, 13, 9, 1), (3, 4, 21, 35, 1))
     yield case("mst", "upright", "MST-7", "samples outside the image zeroed", SCENE, some, align=False)
     yield case("mst", "aligned", "MST-5 MST-7", "align not passed on", SCENE, some[:3])
+    alike = patches(*[(row, col, 5, 3, 0) for row, col in ((0, 0), (16, 22), (4, 9), (11, 15), (7, 3))])
+    yield case("mst", "one-window", "MST-7", "a shared map too small for corner patches", SCENE, alike)
     yield case("mst", "none", "MST-7", "an empty result mishandled", BLANK, patches())
 
 
@@ -238,6 +248,7 @@ def coding_cases():
     near = refimpl.nearest(POINTS, CENTRES, 5)
     yield case("llc_weights", "default", "LLC-2", "no trace; weights not summing to one", POINTS, CENTRES, near)
     yield case("llc_weights", "ridge", "LLC-2", "the regulariser ignored", POINTS, CENTRES, near[:, :3], regulariser=0.03)
+    yield case("llc_weights", "close", "LLC-3", "a small trace taken for zero", POINTS / 256, CENTRES / 256, near[:, :2])
     same = np.array([[0, 3], [1, 2]])
     yield case("llc_weights", "on-codeword", "LLC-3", "a singular system", CENTRES[:2], twins, same)
     yield case("llc", "default", "LLC-1", "a fault in joining the stages", POINTS, CENTRES)
@@ -249,6 +260,7 @@ def coding_cases():
     edge = np.array([[0], [1], [2], [0]]), np.array([[1.0], [0.5], [0.25], [0.75]])
     on_edge = np.array([2, 7, 4, 9]), np.array([3, 1, 6, 0]), [10, 7], 5
     yield case("spm", "cell-edges", "SPM-1", "cells by a pixel's corner, not its centre", *edge, *on_edge)
+    yield case("spm", "faint", "SPM-3", "a short vector not scaled up", edge[0], edge[1] / 64, *on_edge, grids=[1])
     nothing = codes[0][:0], codes[1][:0], places[0][:0], places[1][:0], [10, 17], 3
     yield case("spm", "no-points", "SPM-3", "0 / 0", *nothing, grids=[2, 1])
 
@@ -265,7 +277,7 @@ def coding_cases():
 
 def matching_cases():
     # As in generated cases, scores are quarters and margins 101sts, so that none is near a tie.
-    labels, order = np.arange(7) % 3, noise((45,), 20, 6)
+    labels, order = np.arange(7) % 3, noise((99,), 20, 6)
     tall, wide = (noise(shape, 21, 4) / 2 - 1 for shape in ((7, 4), (7, 9)))
     yield case("pegasos", "tall", "SVM-1 SVM-2", "no decay, no bias, or the last w for the mean", tall, labels, order, 25 / 101)
     yield case("pegasos", "wide", "SVM-1", "the bias feature fixed at 1", wide, labels, order[:30], 7 / 101, bias=0.5)
@@ -287,6 +299,7 @@ def signature_cases():
     yield of("scene", "DOGRSA-2 DOGRSA-4 DOGRSA-5 DOGRSA-6", "a sign, the axes, or the ranges", SCENE)
     yield of("bin-edges", "DOGRSA-7 DOGRSA-8", "values on a limit not shared", SQUARE)
     yield of("other-bins", "DOGRSA-8 DOGRSA-9", "bin counts fixed", BLOCK, orientations=4, radii=2, slopes=3)
+    yield case("signature", "halves", "DOGRSA-1", "half edges left out or halved", *refimpl.gradient(GRAIN), GRAIN % 3)
     yield of("blank", "DOGRSA-9", "0 / 0", BLANK)
 
     def dots(name, clauses, catches, *places):
@@ -300,7 +313,7 @@ def signature_cases():
     yield dots("one-pixel", "DOGRSA-5 DOGRSA-7", "a radius of zero", (2, 5))
     faint = SCENE // 4 + painted(SHAPE, 0, (np.s_[:, :2], 130))
     yield case("dogrsa", "scene", "DOGRSA-1", "the c of torque, 0.15", faint)
-    yield case("dogrsa", "other-c", "DOGRSA-1", "parameters not passed on", SCENE, radii=4, c=0.4)
+    yield case("dogrsa", "other-c", "DOGRSA-1", "parameters not passed on", SCENE, orientations=2, radii=4, slopes=6, c=0.4)
     yield case("dogrsa_joint", "scene", "JOINT-1 JOINT-2 JOINT-3 JOINT-4 JOINT-5 JOINT-6", "axes, shares or the root", SCENE)
     yield case("dogrsa_joint", "blank", "JOINT-7", "0 / 0", BLANK)
     yield case("dense_sift", "scene", "SIFT-1 SIFT-2 SIFT-3 SIFT-4 SIFT-6", "the grid, order or clip", SCENE, size=12, step=4)

@@ -88,7 +88,7 @@ def matches(query: str, found: Sequence[Match]) -> Figure:
     titles += [(str(key), f"{n}: {d:.4f}") for n, (key, d) in enumerate(found[:MOST_MATCHES], 1)]
     cols = min(len(titles), 6)
     rows = -(-len(titles) // cols)
-    figure = Figure((2.4 * cols, 2.4 * rows), layout="constrained")
+    figure = Figure((2.4 * cols, 2.7 * rows), layout="constrained")
     for place, (path, title) in enumerate(titles, 1):
         try:
             image = shrink(read_image(path))
@@ -106,7 +106,9 @@ def confusion(counts: Array, names: Sequence[str]) -> Figure:
     side = min(5 + len(names) / 12, 20)
     figure = Figure((side + 4.5, side), layout="constrained")
     matrix, pairs = figure.subplots(1, 2, width_ratios=[side, 3])
-    figure.colorbar(matrix.imshow(shares, "Blues", vmin=0, vmax=100), shrink=0.5, label="%")
+    figure.colorbar(
+        matrix.imshow(shares, "Blues", vmin=0, vmax=100, aspect="auto"), shrink=0.5, label="%"
+    )
     style: dict[str, Any] = {"size": min(10, 50 * side / len(names)), "parse_math": False}
     matrix.set_xticks(range(len(names)), labels, rotation=90, **style)
     matrix.set_yticks(range(len(names)), labels, **style)

@@ -29,7 +29,7 @@ def polygon(shape: Shape, vertices: Sequence[Point]) -> Array:
     """The pixels inside a closed outline, by the even-odd rule."""
     inside = np.zeros(shape, bool)
     for start, end in zip(vertices, [*vertices[1:], vertices[0]], strict=True):
-        top, bottom = sorted([tuple(start), tuple(end)])
+        top, bottom = (start, end) if start[0] < end[0] else (end, start)
         row, col = _offsets(shape, top)
         down, right = bottom[0] - top[0], bottom[1] - top[1]
         inside ^= (row >= 0) & (row < down) & (col * down < row * right)

@@ -118,14 +118,15 @@ class Index:
         }
         fresh = [root + name for name in stamps if name not in stay]
         read = self._add(fresh, fresh, runner)
-        self.remove({self._folder + name for name in known if name not in stay} - set(read))
+        gone = {self._folder + name for name in known if name not in stay} - set(read)
+        self.remove(gone)
         if root != self._folder:
             moved: dict[Key, Key] = {self._folder + name: root + name for name in stay}
             self.remove({key for key in moved.values() if key in self and key not in moved})
             self._set_keys([moved.get(key, key) for key in self._keys])
         self._folder = root
         self._stamps = stay | {name: stamps[name] for name in (key[len(root) :] for key in read)}
-        return Changes(len(read), len(known.keys() - self._stamps.keys()), len(stay))
+        return Changes(len(read), len(gone), len(stay))
 
     def search(self, image: Source, top: int = 10) -> list[Match]:
         """The `top` nearest entries, by distance and then by key (clause SEARCH-1).
@@ -198,13 +199,18 @@ class Index:
         self._keys, self._rows = keys, {key: row for row, key in enumerate(keys)}
 
     def _check_same_folder(self, root: str, stamps: dict[str, Stamp]) -> None:
-        """Refuse another folder unless it has half the files, and the same one if it has none."""
-        here, same_place = set(map(tuple, stamps.values())), root == self._folder
-        found = sum(
-            tuple(was) in here or (name in stamps and (same_place or stamps[name][0] == was[0]))
-            for name, was in self._stamps.items()
-        )
-        if self._stamps and found < (1 if same_place else len(self._stamps) / 2):
+        """Refuse a folder that has too little in common with the one indexed to be it."""
+        here = set(map(tuple, stamps.values()))
+        anywhere = sum(tuple(was) in here for was in self._stamps.values())
+        named = [(was, stamps[name]) for name, was in self._stamps.items() if name in stamps]
+        if root == self._folder:
+            found, enough = max(anywhere, len(named)), 1
+        else:  # A copy has new times, but the same names and sizes.
+            found, enough = (
+                sum(was[0] == now[0] for was, now in named),
+                (len(self._stamps) + 1) // 2,
+            )
+        if found < enough and anywhere < len(self._stamps):
             raise ValueError(
                 f"{root} holds {found} of the {len(self._stamps)} images indexed from "
                 f"{self._folder}: is it the right folder, and mounted? If so, make a new index"

@@ -108,7 +108,7 @@ def test_a_moved_folder_is_followed_and_added_keys_stay(folder, tmp_path):
 def test_the_wrong_or_an_unmounted_folder_does_not_empty_the_index(folder, tmp_path):
     index = fresh(folder)
     before = everything(index)
-    with pytest.raises(ValueError, match="holds 6 of the 18 images"):
+    with pytest.raises(ValueError, match="holds 0 of the 18 images"):
         index.update(folder / "star")
     folder.rename(tmp_path / "away")
     with pytest.raises(FileNotFoundError):
@@ -120,6 +120,12 @@ def test_the_wrong_or_an_unmounted_folder_does_not_empty_the_index(folder, tmp_p
     with pytest.raises(ValueError, match="holds 0 of the 18 images"):
         index.update(folder)
     assert everything(index) == before
+
+
+def test_an_index_can_widen_to_the_folder_above(folder):
+    index = fresh(folder / "star")
+    assert index.update(folder) == (18, 0, 0)
+    assert everything(index) == everything(fresh(folder))
 
 
 def test_entries_behind_a_link_to_an_unmounted_disk_stay(folder, tmp_path):

@@ -13,6 +13,7 @@ import pytest
 
 from spec_tests.support import ROOT, python
 
+UV = sys.executable, "-m", "uv"
 LAYERS = ["image", "torque", "signatures", "baselines", "coding", "matching"]
 LAYERS += ["files", "pipelines", "conformance", "testing", "cli"]
 OTHERS = {"files": {"PIL"}, "pipelines": {"sklearn"}, "testing": {"hypothesis"}}
@@ -95,11 +96,11 @@ def test_it_installs_and_runs_outside_the_checkout(tmp_path, folder, source):
         )
 
     if source != "git":
-        assert run("uv", "build", f"--{source}", "-o", "dist", ROOT).returncode == 0
+        assert run(*UV, "build", f"--{source}", "-o", "dist", ROOT).returncode == 0
     target = f"git+{ROOT.as_uri()}" if source == "git" else next(tmp_path.glob("dist/refimpl*"))
     extras = ["pillow", "tqdm", "hypothesis", "pytest"] if source == "wheel" else []
-    run("uv", "venv", "--python", sys.executable, "venv")
-    assert run("uv", "pip", "install", "--python", "venv", target, *extras).returncode == 0
+    run(*UV, "venv", "--python", sys.executable, "venv")
+    assert run(*UV, "pip", "install", "--python", "venv", target, *extras).returncode == 0
     assert next(tmp_path.glob("venv/**/refimpl/py.typed"))
     assert "named rightly" in run("venv/bin/refimpl", "demo").stdout
     if source == "wheel":

@@ -126,3 +126,14 @@ def test_patches_of_another_image_are_refused():
 def test_senseless_parameters_are_refused(options):
     with pytest.raises(ValueError, match=f"^{next(iter(options))} "):
         refimpl.mtp(drawn(1)[0][0], **options)
+
+
+def test_edge_parameters_reach_every_chain():
+    image, options = drawn(1)[0][0], {"c": 0.3, "thin": True}
+    force = refimpl.forces(*refimpl.edges(image, **options))
+    expected = refimpl.normalise(refimpl.torque_sums(force, 5, 7), 5, 7)
+    assert np.array_equal(refimpl.torque_map(image, 5, 7, **options), expected)
+    assert np.array_equal(refimpl.naive_torque_map(image, 5, 7, **options), expected)
+    patches = refimpl.mtp(image, **options)
+    assert np.array_equal(patches.torque, refimpl.detect(force).torque)
+    assert np.array_equal(refimpl.mst(image, patches, **options), refimpl.describe(force, patches))

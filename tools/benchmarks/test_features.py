@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from skimage.feature import SIFT
+from skimage.feature import SIFT, hog
 
 import refimpl
 from refimpl.torque.integral import TorqueMaps
@@ -89,3 +89,27 @@ def test_dense_sift(timed, images, size, step, side):
         return sift.compute(*pair)
 
     each(timed, f"dense SIFT, size {size}, step {step}", side, run, given)
+
+
+@pytest.mark.parametrize("side", ["ours", "scikit-image HOG"])
+def test_joint_signature_and_hog(timed, data, side):
+    """With the first-match accuracy of each, on the sets of eight classes that come in order."""
+    classes = [paths[:30] for paths in data.classes.values()][:96]
+    images = [refimpl.shrink(refimpl.read_image(path)) for paths in classes for path in paths]
+    labels = np.repeat(np.arange(len(classes)), len(classes[0]))
+
+    def by_hog(image):
+        values = hog(cv2.resize(image, (64, 64), interpolation=cv2.INTER_AREA), 9, (8, 8), (2, 2))
+        return values / values.sum()
+
+    def note(vectors):
+        accuracies = []
+        for eight in np.unique(labels // 8):
+            these, truth = np.array(vectors)[labels // 8 == eight], labels[labels // 8 == eight]
+            first = [refimpl.intersection_distance(q, these[::2]).argmin() for q in these[1::2]]
+            accuracies.append(100 * np.mean(truth[::2][first] == truth[1::2]))
+        return f"accuracy {np.mean(accuracies):.1f}%: {np.rint(accuracies)}"
+
+    describe = refimpl.dogrsa_joint if side == "ours" else by_hog
+    options = {"rounds": 1, "items": len(images), "note": note}
+    timed("dogrsa_joint and HOG", side, lambda: [*map(describe, images)], **options)

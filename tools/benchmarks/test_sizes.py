@@ -4,13 +4,16 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from distributed import LocalCluster
 
 import refimpl
+from refimpl.cli.workers import Cluster
 from refimpl.pipelines.encoder import Encoder
 from refimpl.pipelines.runner import LOCAL
 from spec_tests.support import ROOT
@@ -131,3 +134,45 @@ def test_jobs(timed, data, work, jobs):
         lambda: run(*command),
         rounds=1,
     )
+
+
+def test_memory_of_training(timed, data):
+    """With few patches, for speed: the vectors and the sample are as large as ever."""
+    script = f"""
+import dataclasses, refimpl
+from refimpl.files.folders import find_classes
+classes, method = find_classes({data.folder!r}, print), refimpl.METHODS["mtp-mst"]
+few = dataclasses.replace(method.channels[0].features, scales=(30,), limit=500)
+channels = tuple(dataclasses.replace(channel, features=few) for channel in method.channels)
+paths, labels = zip(*((path, name) for name in classes for path in classes[name]))
+refimpl.Recognizer(dataclasses.replace(method, channels=channels)).fit(paths, labels)
+"""
+    timed(
+        "train, vectors of mtp-mst",
+        "ours, all images",
+        lambda: run("-c", script),
+        rounds=1,
+        note=str,
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **local) as each, Cluster(each.scheduler_address) as executor:
+        yield refimpl.Runner(executor, 2)
+
+
+@pytest.mark.parametrize(("name", "count"), [("mtp-mst", 128), ("sift-llc", 512), ("dogrsa", 4096)])
+def test_share_of_a_clusters_driver(timed, data, cluster, name, count):
+    """This process is the driver and the scheduler, and its processor time limits the cluster."""
+    paths = [path for each in data.classes.values() for path in each][: data.pick(count, 2)]
+    encode = Encoder.fit(refimpl.METHODS[name], paths[:3], 0, LOCAL).encode
+
+    def share():
+        wall, own = time.perf_counter(), time.process_time()
+        assert sum(vector.any() for vector in cluster.map(encode, paths, "")) == len(paths)
+        own, wall = time.process_time() - own, time.perf_counter() - wall
+        return f"driver {1e3 * own / len(paths):.2f} ms an image, {own / (2 * wall):.1%} of all"
+
+    timed("two Dask workers", f"ours, {name}", share, rounds=1, items=len(paths), note=str)
