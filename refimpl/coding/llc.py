@@ -49,8 +49,8 @@ def llc_weights(
         part = slice(start, start + 64)
         offsets = centres.take(words[part], axis=0)
         offsets -= points[part, None]
-        local[part] = np.vecdot(offsets[:, :, None], offsets[:, None])
+        local[part] = offsets @ offsets.copy().mT  # With a copy, BLAS takes a faster route.
     trace = np.einsum("nii->n", local)
-    local += np.where(trace > 0, regulariser * trace, 1)[:, None, None] * np.eye(count)
+    np.einsum("nii->in", local)[:] += np.where(trace > 0, regulariser * trace, 1)
     weights = np.linalg.solve(local, np.ones(count))
     return (weights / weights.sum(axis=1, keepdims=True)).astype(points.dtype)

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from ..image import Array
 
-BLOCK = 1 << 20  # Scores held at once: enough for a fast product, and few enough to stay in cache.
+BLOCK = 1 << 21  # Scores held at once: enough for a fast product, and few enough to stay in cache.
 
 
 def as_points(points: ArrayLike, name: str = "points") -> Array:

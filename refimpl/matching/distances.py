@@ -105,12 +105,13 @@ def _overlaps(query: Array, stored: Array) -> Array:
     count, bins = stored.shape
     # With a column for each histogram, and never just one, NumPy adds the bins in order.
     step = max(2, min(count, max(256, BLOCK // (query.nbytes or 1))))
-    bound = np.repeat(query[:, None], step, axis=1)
-    least = np.zeros((bins, step), query.dtype)
+    least = np.empty((bins, step), query.dtype)
     overlaps = np.empty(count + step, query.dtype)
     for start in range(0, count, step):
         block = stored[start : start + step].T
-        np.minimum(block, bound[:, : block.shape[1]], out=least[:, : block.shape[1]])
+        least[:] = query[:, None]  # NumPy's minimum is several times slower against a constant.
+        used = least[:, : block.shape[1]]
+        np.minimum(block, used, out=used)
         np.add.reduce(least, 0, query.dtype, out=overlaps[start : start + step])
     return overlaps[:count]
 

@@ -126,39 +126,46 @@ class TorqueMaps:
 
     def __init__(self, force: Array, diagonal: bool, reach: int) -> None:
         self.force, self.diagonal, self.reach = force, diagonal, int(reach)
-        self._integrals: dict[int, Integrals] = {}
+        self._tiers: dict[int, tuple[Integrals, Array, Array]] = {}
         # Once glibc has freed one large block, it reuses freed memory instead of handing it back
         # to the system after every map, which doubles a map's time. The block is never touched.
         np.empty(30 << 20, np.uint8)
 
     def sums(self, height: int, width: int) -> Array:
         """The ``(rows, cols)`` sums of one window, as a view in the narrowest dtype that serves."""
-        _, rows, cols = self.force.shape
         needed = extent(height, width, self.diagonal)
         reach = min(tier for tier in (*TIERS, self.reach) if tier >= needed)
-        if reach not in self._integrals:
+        if reach not in self._tiers:
             margin = (reach * self.diagonal, reach)
-            self._integrals[reach] = force_integrals(self.force, self.diagonal, reach, margin)
-        integrals = self._integrals[reach]
-        dtype = integrals.tables[0].dtype
-        row, col = np.arange(rows).astype(dtype)[:, None], np.arange(integrals.pitch).astype(dtype)
+            tables = force_integrals(self.force, self.diagonal, reach, margin)
+            places = np.indices((tables.rows, tables.pitch), np.int64, sparse=True)
+            row, col = (axis.astype(tables.tables[0].dtype) for axis in places)
+            self._tiers[reach] = tables, row, col
+        integrals, row, col = self._tiers[reach]
         if self.diagonal:
-            return recentre(integrals.everywhere(height, width), row, col)[:, :cols]
+            sums = recentre(integrals.everywhere(height, width), row, col)
+        else:
+            sums = _upright_sums(integrals, height, width, row, col)
+        return sums[:, : self.force.shape[2]]
 
-        # The same in fewer passes, differencing along the rows and then down the columns. A strip
-        # keeps to its column, so the term in `col` can go in between the two.
-        strips = np.empty((3, rows + height, len(col)), dtype)
-        top = height // 2 + 1
-        inside = strips[:, top : top + rows]
-        integrals.strips(width, inside)
-        inside[0] += np.multiply(inside[1], col, out=inside[1])
-        strips[::2, :top], strips[::2, top + rows :] = 0, inside[::2, -1:]
-        moment, spare, f_col = strips
-        sums = np.subtract(f_col[:-height], f_col[height:], out=spare[top : top + rows])
-        sums *= row
-        sums += moment[height:]
-        sums -= moment[:-height]
-        return sums[:, :cols]
+
+def _upright_sums(integrals: Integrals, height: int, width: int, row: Array, col: Array) -> Array:
+    """`recentre` in fewer passes, taking differences along the rows and then down the columns.
+
+    A strip keeps to its column, so the term in `col` can go in between the two.
+    """
+    top, bottom = height // 2 + 1, height // 2 + 1 + len(row)
+    about_origin, f_row, f_col = strips = np.empty((3, len(row) + height, col.size), row.dtype)
+    integrals.strips(width, out=strips[:, top:bottom])
+    spare = f_row[top:bottom]
+    spare *= col
+    about_origin[top:bottom] += spare
+    strips[::2, :top], strips[::2, bottom:] = 0, strips[::2, bottom - 1, None].copy()
+    sums = np.subtract(f_col[:-height], f_col[height:], out=spare)
+    sums *= row
+    sums += about_origin[height:]
+    sums -= about_origin[:-height]
+    return sums
 
 
 def torque_sums(force: Array, height: int, width: int, *, diagonal: bool = False) -> Array:
