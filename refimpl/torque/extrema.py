@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..image import Array
+from .integral import BAND
 from .plateaus import plateau_centres
 
 THRESHOLD = 0.3
@@ -79,15 +80,21 @@ def _with_neighbours(items: Iterable[Any]) -> Iterator[Any]:
 def _spatial_extrema(framed: Array, least: float) -> Array:
     """Flat indices of the values, about `least` or more in size, that no neighbour beats."""
     flat, pitch = framed.ravel(), framed.shape[1]
-    centre = flat[pitch + 1 : -pitch - 1]
     if flat.dtype.kind == "i":  # Integers compare faster, and the caller applies the exact test.
         least = max(1, int(least))
+    found = []
+    for start in range(pitch + 1, len(flat) - pitch - 1, 2 * BAND):
+        band = flat[start - pitch - 1 : start + 2 * BAND + pitch + 1]
+        centre = band[pitch + 1 : -pitch - 1]
+        bright = (centre == _among_nine(np.maximum, band, pitch)) & (centre >= least)
+        dark = (centre == _among_nine(np.minimum, band, pitch)) & (centre <= -least)
+        found.append(np.flatnonzero(bright | dark) + start)
+    return np.concatenate(found)
 
-    def unbeaten(pick: np.ufunc) -> Array:
-        across = pick(flat[:-2], flat[2:])
-        pick(across, flat[1:-1], out=across)
-        around = pick(across[: -2 * pitch], across[2 * pitch :])
-        return centre == pick(around, across[pitch:-pitch], out=around)
 
-    found = unbeaten(np.maximum) & (centre >= least) | unbeaten(np.minimum) & (centre <= -least)
-    return np.flatnonzero(found) + (pitch + 1)
+def _among_nine(pick: np.ufunc, flat: Array, pitch: int) -> Array:
+    """The greatest or least of each 3 × 3 neighbourhood that is whole."""
+    across = pick(flat[:-2], flat[2:])
+    pick(across, flat[1:-1], out=across)
+    around = pick(across[: -2 * pitch], across[2 * pitch :])
+    return pick(around, across[pitch:-pitch], out=around)

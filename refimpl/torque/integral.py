@@ -14,6 +14,7 @@ from .patches import Sides, check_sides, extent, normalise
 
 Margin = tuple[int, int]
 
+BAND = 1 << 16  # Pixels of a large map to work on at once, so that the terms stay in cache.
 TIERS = (4, 20)  # Windows within these extents get tables of their own: narrower, so faster.
 
 
@@ -39,14 +40,16 @@ class Integrals:
         self.size = 2 * self.origin + (self.rows + 2) * self.pitch
         self.tables = [self._integrate(plane) for plane in planes]
 
-    def everywhere(self, height: int, width: int) -> Iterator[Array]:
-        """Each plane's ``(rows, pitch)`` totals over the window centred at every pixel."""
-        corners = [self._lines(step) for step in self._corners(height, width)]
-        return (_box(table.__getitem__, corners).reshape(self.rows, -1) for table in self.tables)
+    def along(self, row: range, height: int, width: int) -> Iterator[Array]:
+        """Each plane's ``(len(row), pitch)`` totals, for centres all along a run of rows."""
+        corners = [self._lines(step, row) for step in self._corners(height, width)]
+        return (_box(table.__getitem__, corners).reshape(len(row), -1) for table in self.tables)
 
     def strips(self, width: int, out: Array) -> None:
         """Fill ``(planes, rows, pitch)`` with totals over this width, and all rows down to here."""
-        right, left, _, _ = (self._lines(step) for step in self._corners(1, width))
+        right, left, _, _ = (
+            self._lines(step, range(self.rows)) for step in self._corners(1, width)
+        )
         for table, strip in zip(self.tables, out, strict=True):
             np.subtract(table[right], table[left], out=strip.ravel())
 
@@ -73,8 +76,9 @@ class Integrals:
             sums[pitch:] += sums[:-pitch]
         return table
 
-    def _lines(self, step: int) -> slice:
-        return slice(self.origin + step, self.origin + step + self.rows * self.pitch)
+    def _lines(self, step: int, row: range) -> slice:
+        first = self.origin + step
+        return slice(first + row.start * self.pitch, first + row.stop * self.pitch)
 
     def _corners(self, height: Sides, width: Sides) -> list[Any]:
         """Steps from a window's centre to its corners: at its ends, and just before its starts."""
@@ -126,6 +130,8 @@ class TorqueMaps:
 
     def __init__(self, force: Array, diagonal: bool, reach: int) -> None:
         self.force, self.diagonal, self.reach = force, diagonal, int(reach)
+        # A large image goes a band at a time, unless it is so flat that margins would dwarf it.
+        self._whole = force[0].size <= 8 * BAND or force.shape[1] < reach
         self._tiers: dict[int, tuple[Integrals, Array, Array]] = {}
         # Once glibc has freed one large block, it reuses freed memory instead of handing it back
         # to the system after every map, which doubles a map's time. The block is never touched.
@@ -133,20 +139,29 @@ class TorqueMaps:
 
     def sums(self, height: int, width: int) -> Array:
         """The ``(rows, cols)`` sums of one window, as a view in the narrowest dtype that serves."""
-        needed = extent(height, width, self.diagonal)
+        _, rows, cols = self.force.shape
+        integrals, row, col = self._tier(extent(height, width, self.diagonal))
+        if not self.diagonal and self._whole:
+            return _upright_sums(integrals, height, width, row, col)[:, :cols]
+        if self._whole:
+            return recentre(integrals.along(range(rows), height, width), row, col)[:, :cols]
+        sums, step = np.empty((rows, cols), row.dtype), 1 + BAND // integrals.pitch
+        for start in range(0, rows, step):
+            band = slice(start, start + step)
+            totals = integrals.along(range(rows)[band], height, width)
+            sums[band] = recentre(totals, row[band], col)[:, :cols]
+        return sums
+
+    def _tier(self, needed: int) -> tuple[Integrals, Array, Array]:
+        """Tables that serve windows of this extent, and each row and column in their dtype."""
         reach = min(tier for tier in (*TIERS, self.reach) if tier >= needed)
         if reach not in self._tiers:
-            margin = (reach * self.diagonal, reach)
-            tables = force_integrals(self.force, self.diagonal, reach, margin)
-            places = np.indices((tables.rows, tables.pitch), np.int64, sparse=True)
-            row, col = (axis.astype(tables.tables[0].dtype) for axis in places)
-            self._tiers[reach] = tables, row, col
-        integrals, row, col = self._tiers[reach]
-        if self.diagonal:
-            sums = recentre(integrals.everywhere(height, width), row, col)
-        else:
-            sums = _upright_sums(integrals, height, width, row, col)
-        return sums[:, : self.force.shape[2]]
+            margin = (reach if self.diagonal or not self._whole else 0, reach)
+            integrals = force_integrals(self.force, self.diagonal, reach, margin)
+            places = np.indices((integrals.rows, integrals.pitch), sparse=True)
+            row, col = (axis.astype(integrals.tables[0].dtype) for axis in places)
+            self._tiers[reach] = integrals, row, col
+        return self._tiers[reach]
 
 
 def _upright_sums(integrals: Integrals, height: int, width: int, row: Array, col: Array) -> Array:

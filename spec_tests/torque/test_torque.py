@@ -137,3 +137,12 @@ def test_edge_parameters_reach_every_chain():
     patches = refimpl.mtp(image, **options)
     assert np.array_equal(patches.torque, refimpl.detect(force).torque)
     assert np.array_equal(refimpl.mst(image, patches, **options), refimpl.describe(force, patches))
+
+
+def test_bands_leave_no_seams(monkeypatch):
+    image = drawn(1)[0][2]
+    whole = refimpl.mtp(image, scales=[3, 12, 40])
+    for module in ("integral", "extrema"):
+        monkeypatch.setattr(f"refimpl.torque.{module}.BAND", 97)
+    banded = refimpl.mtp(image, scales=[3, 12, 40])
+    assert all(map(np.array_equal, vars(whole).values(), vars(banded).values()))

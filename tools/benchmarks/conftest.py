@@ -3,6 +3,7 @@
 Without ``--caltech`` the inputs are a few drawn scenes, which only shows that the benchmarks run.
 """
 
+import os
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -41,7 +42,7 @@ class Data:
 @pytest.fixture(scope="session")
 def data(request, tmp_path_factory):
     real = request.config.getoption("--caltech")
-    folder = real or str(write_classes(tmp_path_factory.mktemp("drawn")))
+    folder = os.path.abspath(real or write_classes(tmp_path_factory.mktemp("drawn")))
     return Data(folder, find_classes(folder, print), bool(real))
 
 

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -96,7 +95,7 @@ def work(data, tmp_path_factory):
 )
 def test_command_on_a_folder(timed, data, work, monkeypatch, command, size):
     monkeypatch.chdir(work)
-    folder = Path(data.folder).absolute() if size == "all" else "ten"
+    folder = data.folder if size == "all" else "ten"
     arguments = [word.format(folder=folder, size=size) for word in command.split()]
     name = " ".join(word for word in command.split() if word.isalpha())
     timed(
