@@ -83,14 +83,17 @@ def channels(features: Extractor, *coders: Coder, weight: float = 1) -> tuple[Ch
     return tuple(Channel(features, coder, share, part) for part, coder in enumerate(coders))
 
 
+# The regulariser, the limit and `align` depart from the paper: see docs/results.md.
 _LLC = Llc(2048, regulariser=0.03)
 _MTP_MST = channels(MtpMst(limit=15_000, align=False), _LLC, _LLC)
 _SIFT_LLC = DenseSift((16, 24, 32), step=6), _LLC
+_KAS_CODERS = [replace(_LLC, words=words) for words in (64, 1024, 1024, 1024)]
 _SIFT = DenseSift((16,), step=8)
 _SOFT_MST = MtpMst(
     c=0.05, soft=192, scales=(4, 6, 9, 14, 20), threshold=0.2, limit=8000, align=False
 )
-_ROOT_SIFT = DenseSift((12, 16, 24, 32, 48), step=4, root=True)
+_MST_VLAD = channels(_SOFT_MST, Vlad(128), Vlad(128), weight=0.5)
+_SIFT_VLAD = channels(DenseSift((12, 16, 24, 32, 48), step=4, root=True), Vlad(256))
 
 METHODS = {
     name: Method(name, distance, parts)
@@ -101,22 +104,14 @@ METHODS = {
         ("sift-llc", "cosine", channels(*_SIFT_LLC)),
         ("mtp-mst+sift", "cosine", _MTP_MST + channels(*_SIFT_LLC, weight=2)),
         ("shape-context", "cosine", channels(ShapeContext(), _LLC)),
-        (
-            "kas",
-            "cosine",
-            channels(Kas(), *(replace(_LLC, words=n) for n in (64, 1024, 1024, 1024))),
-        ),
+        ("kas", "cosine", channels(Kas(), *_KAS_CODERS)),
         # VanithaSivagami and Muneeswaran, Table 1.
         ("dogrsa", "intersection", channels(Dogrsa(), Coder())),
         ("sift-bow", "intersection", channels(_SIFT, Bag(75, grids=(1,)))),
         ("sift-fuzzy", "intersection", channels(_SIFT, FuzzyBag(75, grids=(1,)))),
         ("sift-spm", "intersection", channels(_SIFT, Bag(75))),
         # Ours.
-        (
-            "mst-sift-vlad",
-            "cosine",
-            channels(_SOFT_MST, Vlad(128), Vlad(128), weight=0.5) + channels(_ROOT_SIFT, Vlad(256)),
-        ),
+        ("mst-sift-vlad", "cosine", _MST_VLAD + _SIFT_VLAD),
         ("dogrsa-joint", "intersection", channels(DogrsaJoint(), Coder())),
     )
 }

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..image import Array
-from .integral import Integrals, exact_dtype
 from .patches import Patches, extent
+from .tables import Integrals, exact_dtype
 
 SCALES, DIRECTIONS, SAMPLES = 3, 8, 15
 LENGTH = SCALES * DIRECTIONS * SAMPLES + SCALES

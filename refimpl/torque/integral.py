@@ -1,8 +1,6 @@
 """Eq. 7: the torque of any patch in constant time, from integral images."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,97 +8,11 @@ from numpy.typing import ArrayLike
 from ..image import Array
 from ..image.edges import C, edges
 from .forces import UNIT, as_force, forces
-from .patches import Sides, check_sides, extent, normalise
-
-Margin = tuple[int, int]
+from .patches import check_sides, extent, normalise
+from .tables import Integrals, Margin, exact_dtype
 
 BAND = 1 << 16  # Pixels of a large map to work on at once, so that the terms stay in cache.
 TIERS = (4, 20)  # Windows within these extents get tables of their own: narrower, so faster.
-
-
-class Integrals:
-    """Integral images of some planes, for upright windows or for diagonal ones.
-
-    Each plane is laid out flat, with zeros round it, so that a step along either of a window's
-    axes is a fixed stride. Running sums along the two strides make the table, and a window's total
-    is then four look-ups. The running sums overflow, and run on from one row into the next, but
-    both effects cancel in that total, which is exact whenever it fits the planes' dtype.
-
-    Parameters
-    ----------
-    planes : (rows, cols) integer arrays
-    margin : the furthest that a window will stick out of the image, in rows and in columns
-    """
-
-    def __init__(self, planes: Sequence[Array], diagonal: bool, margin: Margin) -> None:
-        self.rows, cols = planes[0].shape
-        self.diagonal = diagonal
-        self.pitch = cols + margin[1] + 2
-        self.origin = (margin[0] + 2) * self.pitch
-        self.size = 2 * self.origin + (self.rows + 2) * self.pitch
-        self.tables = [self._integrate(plane) for plane in planes]
-
-    def along(self, row: range, height: int, width: int) -> Iterator[Array]:
-        """Each plane's ``(len(row), pitch)`` totals, for centres all along a run of rows."""
-        corners = [self._lines(step, row) for step in self._corners(height, width)]
-        return (_box(table.__getitem__, corners).reshape(len(row), -1) for table in self.tables)
-
-    def strips(self, width: int, out: Array) -> None:
-        """Fill ``(planes, rows, pitch)`` with totals over this width, and all rows down to here."""
-        right, left, _, _ = (
-            self._lines(step, range(self.rows)) for step in self._corners(1, width)
-        )
-        for table, strip in zip(self.tables, out, strict=True):
-            np.subtract(table[right], table[left], out=strip.ravel())
-
-    def at(self, row: Array, col: Array, height: Sides, width: Sides) -> Iterator[Array]:
-        """Each plane's totals over windows with these centres and sides, broadcast together."""
-        centre = self.origin + row * np.intp(self.pitch) + col
-        corners = [centre + step for step in self._corners(height, width)]
-        # No index wraps; NumPy just checks bounds fastest in this mode.
-        return (_box(partial(table.take, mode="wrap"), corners) for table in self.tables)
-
-    def _integrate(self, plane: Array) -> Array:
-        pitch, (rows, cols) = self.pitch, plane.shape
-        table = np.zeros(self.size * (1 + self.diagonal), plane.dtype)
-        sums = table[self.origin : self.size]
-        sums[: rows * pitch].reshape(rows, pitch)[:, :cols] = plane
-        for stride in (pitch + 1, pitch - 1) if self.diagonal else (pitch, 1):
-            steps = sums[: len(sums) // stride * stride].reshape(-1, stride)
-            np.cumsum(steps, 0, steps.dtype, out=steps)
-        if self.diagonal:
-            # Diagonal strides keep to one colour of a chequerboard, and the other is next door:
-            # beside a corner that falls between pixels, and above one that falls on a pixel.
-            between = table[self.size + self.origin - 1 : -1]
-            np.add(table[self.origin - 1 : self.size - 1], sums, out=between)
-            sums[pitch:] += sums[:-pitch]
-        return table
-
-    def _lines(self, step: int, row: range) -> slice:
-        first = self.origin + step
-        return slice(first + row.start * self.pitch, first + row.stop * self.pitch)
-
-    def _corners(self, height: Sides, width: Sides) -> list[Any]:
-        """Steps from a window's centre to its corners: at its ends, and just before its starts."""
-        ends = [(u // 2, v // 2) for u in (height, -height) for v in (width, -width)]
-        if not self.diagonal:
-            return [u * self.pitch + v for u, v in ends]
-        return [(u + v) // 2 * self.pitch + (u - v) // 2 + (u + v) % 2 * self.size for u, v in ends]
-
-
-def _box(read: Callable[[Any], Array], corners: list[Any]) -> Array:
-    total = read(corners[0]) - read(corners[1])
-    total -= read(corners[2])
-    total += read(corners[3])
-    return total
-
-
-def exact_dtype(reach: int, largest: int) -> Any:
-    """The narrowest integers for ``Σ arm · value`` over a window, with values up to `largest`."""
-    side = 2 * int(reach) + 1  # It holds at most side² pixels, whose arms average under side / 2.
-    return next(
-        t for t in (np.int16, np.int32, np.int64) if largest * side**3 < 2 * np.iinfo(t).max
-    )
 
 
 def force_integrals(force: Array, diagonal: bool, reach: int, margin: Margin) -> Integrals:
@@ -125,13 +37,13 @@ class TorqueMaps:
     Parameters
     ----------
     force : (2, rows, cols) integer array, as `forces` gives it
-    reach : the greatest `extent` of any window that will be asked for
+    reach : the greatest `extent` of any window that will be asked for; no upright one may reach
+        further from its centre than the image is long in that direction
     """
 
     def __init__(self, force: Array, diagonal: bool, reach: int) -> None:
         self.force, self.diagonal, self.reach = force, diagonal, int(reach)
-        # A large image goes a band at a time, unless it is so flat that margins would dwarf it.
-        self._whole = force[0].size <= 8 * BAND or force.shape[1] < reach
+        self._whole = force[0].size <= 8 * BAND  # Or else a band at a time.
         self._tiers: dict[int, tuple[Integrals, Array, Array]] = {}
         # Once glibc has freed one large block, it reuses freed memory instead of handing it back
         # to the system after every map, which doubles a map's time. The block is never touched.
@@ -141,7 +53,7 @@ class TorqueMaps:
         """The ``(rows, cols)`` sums of one window, as a view in the narrowest dtype that serves."""
         _, rows, cols = self.force.shape
         integrals, row, col = self._tier(extent(height, width, self.diagonal))
-        if not self.diagonal and self._whole:
+        if self._whole and not self.diagonal:
             return _upright_sums(integrals, height, width, row, col)[:, :cols]
         if self._whole:
             return recentre(integrals.along(range(rows), height, width), row, col)[:, :cols]
@@ -156,7 +68,9 @@ class TorqueMaps:
         """Tables that serve windows of this extent, and each row and column in their dtype."""
         reach = min(tier for tier in (*TIERS, self.reach) if tier >= needed)
         if reach not in self._tiers:
-            margin = (reach if self.diagonal or not self._whole else 0, reach)
+            _, rows, cols = self.force.shape
+            upright = 0 if self._whole else min(reach, rows), min(reach, cols)
+            margin = (reach, reach) if self.diagonal else upright
             integrals = force_integrals(self.force, self.diagonal, reach, margin)
             places = np.indices((integrals.rows, integrals.pitch), sparse=True)
             row, col = (axis.astype(integrals.tables[0].dtype) for axis in places)

@@ -60,6 +60,15 @@ def test_a_window_far_larger_than_the_image_costs_no_more():
     )
 
 
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_long_window_on_a_long_thin_image_costs_no_more(turns):
+    force = refimpl.forces(*refimpl.edges(np.rot90(draw.noise((200_000, 4), 0, 255), turns)))
+    window, centre = (150_001, 3)[:: 1 - 2 * turns], (90_000, 2)[:: 1 - 2 * turns]
+    assert refimpl.torque_sums(force, *window)[centre] == plain.patch_sum(
+        force, *centre, *window, False
+    )
+
+
 @pytest.mark.parametrize("side", [0, 4, -3, 3.0])
 def test_a_window_with_no_centre_is_refused(side):
     with pytest.raises(ValueError, match="odd positive integers"):
