@@ -1,6 +1,7 @@
 """The stored format, an ``.npz`` of plain arrays with a JSON header, and atomic writes."""
 
 import errno
+import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -32,8 +33,9 @@ def check_writable(path: Path, *, inputs: Iterable[Path] = ()) -> None:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole and on disk, and not otherwise."""
     if _is_stream(path):
+        yield (whole := io.BytesIO())  # Writers seek, which a device only pretends to allow.
         with open(path, "wb") as stream:
-            yield stream
+            stream.write(whole.getbuffer())
         return
     file = _open_beside(path)
     try:

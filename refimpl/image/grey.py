@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from . import Array
 
 WHITE = 255
-LUMA = (299, 587, 114)  # ITU-R BT.601, in thousandths.
 
 
 def grey(picture: ArrayLike) -> Array:
@@ -35,11 +34,7 @@ def grey(picture: ArrayLike) -> Array:
         array = array.astype(bool)
     levels = _eight_bits(array)
     if levels.ndim == 3:
-        channels = np.moveaxis(levels, 2, 0)
-        luma = sum(np.uint32(share) * channels[i] for i, share in enumerate(LUMA))
-        levels = (np.asarray(luma) + 500) // 1000
-        if len(channels) == 4:
-            levels = WHITE - ((WHITE - levels) * channels[3] + WHITE // 2) // WHITE
+        levels = np.vstack([_luma(band) for band in _bands(levels)])
     return _as_image(levels)
 
 
@@ -63,13 +58,24 @@ def shrink(image: ArrayLike, longest: int = 300) -> Array:
     return _as_image((2 * totals + levels.size) // (2 * levels.size))
 
 
+def _bands(values: Array) -> list[Array]:
+    """A few rows at a time, so that their wider intermediate values stay in cache."""
+    return np.array_split(values, 1 + (values.size >> 18))
+
+
+def _luma(colours: Array) -> Array:
+    red, green, blue, *alpha = np.moveaxis(colours, 2, 0).astype(np.uint32, order="C")
+    luma = (299 * red + 587 * green + 114 * blue + 500) // 1000  # ITU-R BT.601.
+    if alpha:
+        luma = WHITE - ((WHITE - luma) * alpha[0] + WHITE // 2) // WHITE
+    return luma.astype(np.uint8)
+
+
 def _area_totals(values: Array, count: int) -> Array:
     """Sum each row over `count` equal spans, in units of ``1 / count`` of a column."""
     cols = values.shape[1]
     first, part = np.divmod(np.arange(count) * cols, count)
-    # reduceat widens all that it is given, so it is given a few rows at a time.
-    bands = np.array_split(values, max(1, values.size >> 18))
-    totals = count * np.vstack([np.add.reduceat(band, first, 1, np.int64) for band in bands])
+    totals = count * np.vstack([np.add.reduceat(b, first, 1, np.int64) for b in _bands(values)])
     before = part * values[:, first]  # This much of a span's first column is the last span's.
     totals -= before
     totals[:, :-1] += before[:, 1:]

@@ -2,6 +2,7 @@ import io
 import json
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -110,3 +111,12 @@ def test_saving_keeps_the_name_the_permissions_and_a_link(tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["link", "real"]
     assert (tmp_path / "real").stat().st_mode & 0o777 == 0o600
     assert len(refimpl.Index.load(tmp_path / "real")) == 3
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with ThreadPoolExecutor() as pool:
+        received = pool.submit((tmp_path / "pipe").read_bytes)
+        refimpl.Index().add(drawn(1)[0], "abc").save(tmp_path / "pipe")
+    assert len(refimpl.Index.load(io.BytesIO(received.result()))) == 3
+    assert (tmp_path / "pipe").is_fifo()
