@@ -270,6 +270,8 @@ def coding_cases():
     yield case("memberships", "default", "FUZZY-1", "the wrong power of the distance", POINTS, CENTRES)
     yield case("memberships", "on-centre", "FUZZY-1", "0 / 0", CENTRES[1:3], twins, fuzziness=2.0)
     yield case("fuzzy_cmeans", "steps", "FUZZY-2", "weights without the power", POINTS, CENTRES[:3], steps=2, fuzziness=1.5)
+    catches = "a distance of zero that rounds to more, so that other centres move"
+    yield case("fuzzy_cmeans", "on-centres", "FUZZY-2", catches, CENTRES[:5], CENTRES, steps=1, fuzziness=1.5)
     spreads = 2.0 ** -noise((7, 4), 19, 2)
     yield case("vlad", "residuals", "VLAD-2 VLAD-3", "no square root; words not normalised", POINTS, CENTRES, spreads)
     yield case("vlad", "no-points", "VLAD-3", "0 / 0", POINTS[:0], CENTRES, spreads)

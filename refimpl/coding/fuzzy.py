@@ -22,8 +22,10 @@ def memberships(points: ArrayLike, centres: ArrayLike, *, fuzziness: float = FUZ
     points, centres = as_points_and_centres(points, centres)
     middle = centres.mean(axis=0)
     points, centres = points - middle, centres - middle
-    squared = np.vecdot(points, points)[:, None] - 2 * points @ centres.T
-    squared = np.maximum(squared + np.vecdot(centres, centres), 0)
+    sizes = np.vecdot(points, points)[:, None] + np.vecdot(centres, centres)
+    squared = sizes - 2 * points @ centres.T
+    # A point on a centre must pull on no other, however the terms round.
+    squared[squared <= points.shape[1] * np.finfo(points.dtype).eps * sizes] = 0
     # As ratios to the least distance, the powers cannot overflow.
     least = squared.min(axis=1, keepdims=True)
     ratio = np.divide(least, squared, out=np.ones_like(squared), where=squared > least)
