@@ -58,19 +58,25 @@ class Histograms:
         A large collection is read at the speed of memory, so a 16-bit copy is read first. Rounding
         down loses under one unit a bin, which bounds how far a row can be misjudged.
         """
-        scale, rounded, per_total, slack = self._rounded
-        covered = _overlaps((query * scale).clip(max=UNITS).astype(np.uint16), rounded) * per_total
-        rows = _best(covered, top, slack)
+        scale, rounded, per_unit, coarsest = self._rounded
+        overlaps = _overlaps((query * scale).clip(max=UNITS).astype(np.uint16), rounded)
+        slack = (len(query) + 2) * coarsest
+        # A sample sets a bar that most rows fail without being divided by their totals.
+        bar = _bar(overlaps[::64] * per_unit[::64], top) - slack
+        rows = np.flatnonzero(overlaps >= (int(bar / coarsest) if bar > 0 else 0))
+        covered = overlaps[rows] * per_unit[rows]
+        rows = rows[covered >= _bar(covered, top) - slack]
         rows = rows[self.totals[rows] > 0]
         return rows, Histograms(self.stored[rows]).distances(query[None])[0]
 
     @cached_property
     def _rounded(self) -> tuple[float, Array, Array, float]:
+        """Units to 1, the copy in units, a unit's share of each total, and the greatest share."""
         scale = UNITS / float(self.totals.max(initial=0) or 1)
         rounded = np.empty(self.stored.shape, np.uint16, "F")
         np.multiply(self.stored, scale, out=rounded, casting="unsafe")
-        per_total = 1 / np.where(self.totals > 0, scale * self.totals, np.inf)
-        return scale, rounded, per_total, (self.stored.shape[1] + 2) * per_total.max(initial=0)
+        per_unit = 1 / np.where(self.totals > 0, scale * self.totals, np.inf)
+        return scale, rounded, per_unit, float(per_unit.max(initial=0))
 
 
 class Directions:
@@ -89,8 +95,7 @@ class Directions:
     def nearest(self, query: Array, top: int) -> tuple[Array, Array]:
         """As `Histograms.nearest`. Row by row, equal rows get exactly equal distances."""
         distances = np.maximum(1 - np.vecdot(self.stored, query), 0)
-        rows = _best(np.where(self.empty, -np.inf, -distances), top, 0)
-        rows = rows[~self.empty[rows]]
+        rows = np.flatnonzero(~self.empty & (-distances >= _bar(-distances[~self.empty], top)))
         return rows, distances[rows]
 
 
@@ -116,11 +121,6 @@ def _overlaps(query: Array, stored: Array) -> Array:
     return overlaps[:count]
 
 
-def _best(scores: Array, top: int, slack: float) -> Array:
-    """Indices of the scores within `slack` of the `top` greatest, sifted first by a sample's."""
-
-    def bar(some: Array) -> float:
-        return np.partition(some, -top)[-top] - slack if len(some) > top else -np.inf
-
-    rows = np.flatnonzero(scores >= bar(scores[::64]))
-    return rows[scores[rows] >= bar(scores[rows])]
+def _bar(scores: Array, top: int) -> float:
+    """The least of the `top` greatest scores, or −∞ if there are no more than that."""
+    return float(np.partition(scores, -top)[-top]) if len(scores) > top else -np.inf

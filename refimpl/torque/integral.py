@@ -12,7 +12,7 @@ from .patches import check_sides, extent, normalise
 from .tables import Integrals, Margin, exact_dtype
 
 BAND = 1 << 16  # Pixels of a large map to work on at once, so that the terms stay in cache.
-TIERS = (4, 20)  # Windows within these extents get tables of their own: narrower, so faster.
+TIERS = (4, 28)  # Windows within these extents get tables of their own: narrower, so faster.
 
 
 def force_integrals(force: Array, diagonal: bool, reach: int, margin: Margin) -> Integrals:
@@ -73,7 +73,7 @@ class TorqueMaps:
             margin = (reach, reach) if self.diagonal else upright
             integrals = force_integrals(self.force, self.diagonal, reach, margin)
             places = np.indices((integrals.rows, integrals.pitch), sparse=True)
-            row, col = (axis.astype(integrals.tables[0].dtype) for axis in places)
+            row, col = (axis.astype(integrals.tables.dtype) for axis in places)
             self._tiers[reach] = integrals, row, col
         return self._tiers[reach]
 

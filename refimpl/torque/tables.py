@@ -32,7 +32,9 @@ class Integrals:
         self.pitch = cols + margin[1] + 2
         self.origin = (margin[0] + 2) * self.pitch
         self.size = 2 * self.origin + (self.rows + 2) * self.pitch
-        self.tables = [self._integrate(plane) for plane in planes]
+        self.tables = np.zeros((len(planes), self.size * (1 + diagonal)), planes[0].dtype)
+        for plane, table in zip(planes, self.tables, strict=True):
+            self._integrate(plane, table)
 
     def along(self, row: range, height: int, width: int) -> Iterator[Array]:
         """Each plane's ``(len(row), pitch)`` totals, for centres all along a run of rows."""
@@ -41,11 +43,8 @@ class Integrals:
 
     def strips(self, width: int, out: Array) -> None:
         """Fill ``(planes, rows, pitch)`` with totals over this width, and all rows down to here."""
-        right, left, _, _ = (
-            self._lines(step, range(self.rows)) for step in self._corners(1, width)
-        )
-        for table, strip in zip(self.tables, out, strict=True):
-            np.subtract(table[right], table[left], out=strip.ravel())
+        right, left = (self._lines(end // 2, range(self.rows)) for end in (width, -width))
+        np.subtract(self.tables[:, right], self.tables[:, left], out=out.reshape(len(out), -1))
 
     def at(self, row: Array, col: Array, height: Sides, width: Sides) -> Iterator[Array]:
         """Each plane's totals over windows with these centres and sides, broadcast together."""
@@ -54,9 +53,8 @@ class Integrals:
         # No index wraps; NumPy just checks bounds fastest in this mode.
         return (_box(partial(table.take, mode="wrap"), corners) for table in self.tables)
 
-    def _integrate(self, plane: Array) -> Array:
+    def _integrate(self, plane: Array, table: Array) -> None:
         pitch, (rows, cols) = self.pitch, plane.shape
-        table = np.zeros(self.size * (1 + self.diagonal), plane.dtype)
         sums = table[self.origin : self.size]
         sums[: rows * pitch].reshape(rows, pitch)[:, :cols] = plane
         for stride in (pitch + 1, pitch - 1) if self.diagonal else (pitch, 1):
@@ -68,7 +66,6 @@ class Integrals:
             between = table[self.size + self.origin - 1 : -1]
             np.add(table[self.origin - 1 : self.size - 1], sums, out=between)
             sums[pitch:] += sums[:-pitch]
-        return table
 
     def _lines(self, step: int, row: range) -> slice:
         first = self.origin + step

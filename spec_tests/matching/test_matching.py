@@ -3,6 +3,7 @@ import pytest
 from sklearn.svm import LinearSVC
 
 import refimpl
+from refimpl.matching.distances import Histograms
 
 
 def blobs(count, dims, classes=5, apart=3.5):
@@ -69,3 +70,17 @@ def test_eq_9_is_exactly_zero_on_itself_wherever_it_is_stored(count, order):
 def test_what_is_not_a_histogram_is_refused(query):
     with pytest.raises(ValueError, match=r"finite|bins"):
         refimpl.intersection_distance(query, np.ones((3, 2)))
+
+
+@pytest.mark.parametrize("spread", [1e-5, 1e-3, 1])
+@pytest.mark.parametrize("uneven", [0, 3])
+def test_the_16_bit_sift_loses_none_of_the_nearest(spread, uneven):
+    """Rows differ by less than a 16-bit unit, or by far more; totals differ, and some are zero."""
+    rng = np.random.default_rng(0)
+    query = rng.random(24, np.float32)
+    stored = (query + spread * rng.random((9000, 24))) * 10 ** -(uneven * rng.random((9000, 1)))
+    stored = np.float32(stored * (rng.random((9000, 1)) > 0.1))
+    every = refimpl.intersection_distance(query, stored)
+    rows, distances = Histograms(stored).nearest(query, 10)
+    assert np.array_equal(distances, every[rows])
+    assert set(np.flatnonzero(every <= np.sort(every)[9])) <= set(rows)
