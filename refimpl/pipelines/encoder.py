@@ -1,7 +1,7 @@
 """From an image to one vector: a method, and the arrays that it has learned."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -75,6 +75,19 @@ class Encoder:
         return cls(method, learned)
 
 
+def readable_vectors(
+    encode: Callable[[Array], Array], sources: Sequence[Source], runner: Runner, stage: str
+) -> Iterator[tuple[int, Array]]:
+    """Each readable image's position and vector. The unreadable and the blank are reported."""
+    for position, result in enumerate(runner.map(encode, sources, stage)):
+        if isinstance(result, UnreadableImage):
+            runner.skip(result)
+            continue
+        if not result.any():
+            runner.skip(no_contours(sources[position], position))
+        yield position, result
+
+
 def embed_all(
     encoder: Encoder, sources: Sequence[Source], vectors: Array, runner: Runner
 ) -> tuple[Array, list[int]]:
@@ -87,14 +100,11 @@ def embed_all(
     """
     kept: list[int] = []
     blank = []
-    for position, result in enumerate(runner.map(encoder.embed, sources, "encoding")):
-        if isinstance(result, UnreadableImage):
-            runner.skip(result)
-        elif result.any():
-            vectors[len(kept)] = result
+    for position, vector in readable_vectors(encoder.embed, sources, runner, "encoding"):
+        if vector.any():
+            vectors[len(kept)] = vector
             kept.append(position)
         else:
-            runner.skip(no_contours(sources[position], position))
             blank.append(position)
     return np.array(kept, int), blank
 

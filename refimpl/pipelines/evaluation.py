@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..files.images import UnreadableImage
 from ..image import Array
 from ..matching.distances import DISTANCES
 from ..matching.pegasos import svm_scores, train_svm
-from .encoder import Encoder, allocate, embed_all, no_contours
+from .encoder import Encoder, allocate, embed_all, readable_vectors
 from .methods import Method, method_named
 from .runner import LOCAL, Runner, Source
 
@@ -151,15 +150,9 @@ def _shuffled(
 
 def _encode(encoder: Encoder, sources: list[Source], vectors: Array, runner: Runner) -> Array:
     """Fill `vectors`, and say which images could be read."""
-    readable = np.ones(len(sources), bool)
-    for position, result in enumerate(runner.map(encoder.encode, sources, "encoding")):
-        if isinstance(result, UnreadableImage):
-            readable[position] = False
-            runner.skip(result)
-        elif result.any():
-            vectors[position] = result
-        else:
-            runner.skip(no_contours(sources[position], position))
+    readable = np.zeros(len(sources), bool)
+    for position, vector in readable_vectors(encoder.encode, sources, runner, "encoding"):
+        vectors[position], readable[position] = vector, True
     return readable
 
 

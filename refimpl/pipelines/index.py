@@ -8,9 +8,8 @@ import numpy as np
 
 from ..files import Path, store
 from ..files.folders import find_images
-from ..files.images import UnreadableImage
 from ..matching.distances import DISTANCES, Directions, Histograms
-from .encoder import Encoder, allocate, no_contours
+from .encoder import Encoder, allocate, readable_vectors
 from .methods import Method, method_named
 from .runner import LOCAL, NoContours, Runner, Source, as_sources, is_path, load
 
@@ -179,13 +178,8 @@ class Index:
             self._vectors, self._prepared = grown, None
         encoder = self._encoder or Encoder.fit(self.method, sources, self.seed, runner)
         added: list[Any] = []
-        for position, result in enumerate(runner.map(encoder.encode, sources, "indexing")):
-            if isinstance(result, UnreadableImage):
-                runner.skip(result)
-                continue
-            if not result.any():
-                runner.skip(no_contours(sources[position], position))
-            self._vectors[first + len(added)] = result
+        for position, vector in readable_vectors(encoder.encode, sources, runner, "indexing"):
+            self._vectors[first + len(added)] = vector
             added.append(keys[position])
         self._encoder, self._prepared = encoder, None
         for spare, key in enumerate(added, first):
