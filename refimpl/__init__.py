@@ -26,7 +26,7 @@ from .torque.descriptor import describe, mst, samples
 from .torque.detector import detect, lottery, mtp
 from .torque.extrema import extrema
 from .torque.forces import forces
-from .torque.integral import torque_map, torque_sums
+from .torque.maps import torque_map, torque_sums
 from .torque.naive import naive_torque_map, naive_torque_sums
 from .torque.patches import Patches, default_scales, normalise, windows
 

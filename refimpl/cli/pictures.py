@@ -22,7 +22,7 @@ from ..signatures.dogrsa import centroid, dogrsa
 from ..torque.alignment import DIRECTIONS, SAMPLES, SCALES
 from ..torque.descriptor import mst, samples
 from ..torque.detector import mtp
-from ..torque.integral import torque_map
+from ..torque.maps import torque_map
 from ..torque.patches import Patches, area
 from .output import plain
 

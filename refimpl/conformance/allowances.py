@@ -17,7 +17,7 @@ from ..image.edges import edges, squared_magnitude
 from ..torque.alignment import SHIFTS, headings
 from ..torque.descriptor import describe
 from ..torque.forces import UNIT, forces
-from ..torque.integral import torque_sums
+from ..torque.maps import torque_sums
 from ..torque.patches import ASPECTS, area, fitting_scales, normalise, windows
 from . import Values
 from .compare import members

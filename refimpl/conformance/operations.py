@@ -25,7 +25,7 @@ from ..torque.descriptor import mst, samples
 from ..torque.detector import lottery, mtp
 from ..torque.extrema import extrema
 from ..torque.forces import forces
-from ..torque.integral import torque_map, torque_sums
+from ..torque.maps import torque_map, torque_sums
 from ..torque.patches import default_scales, normalise, windows
 from . import Profile, Values
 from . import allowances as allow

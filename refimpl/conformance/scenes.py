@@ -16,7 +16,7 @@ from ..image.grey import grey, shrink
 from ..torque.descriptor import mst
 from ..torque.detector import mtp
 from ..torque.forces import forces
-from ..torque.integral import torque_map, torque_sums
+from ..torque.maps import torque_map, torque_sums
 from ..torque.patches import Patches, area
 from . import Values
 

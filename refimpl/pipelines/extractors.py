@@ -17,7 +17,7 @@ from ..torque.descriptor import describe
 from ..torque.detector import detect
 from ..torque.extrema import THRESHOLD
 from ..torque.forces import forces
-from ..torque.integral import force_integrals, recentre
+from ..torque.integral import square_sums
 from ..torque.patches import Patches, normalise
 from .coders import Features
 
@@ -58,9 +58,7 @@ class DenseMst:
         sides = np.array([side for side in self.sides if side <= min(image.shape)], int)
         axes = (grid(side, 3, self.step) for side in image.shape)
         side, row, col = (each.ravel() for each in np.meshgrid(sides, *axes, indexing="ij"))
-        reach = max(self.sides) // 2
-        totals = force_integrals(force, False, reach, (reach, reach)).at(row, col, side, side)
-        torque = normalise(recentre(totals, row, col), side, side)
+        torque = normalise(square_sums(force, row, col, side), side, side)
         patches = Patches(row, col, side, side, np.zeros(len(row), bool), torque)
         return _bright_and_dark(force, patches, align=False)
 

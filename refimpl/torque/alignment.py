@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..image import Array
-from .patches import Patches, extent
+from .patches import Patches, extent, leverage
 from .tables import Integrals, exact_dtype
 
 SCALES, DIRECTIONS, SAMPLES = 3, 8, 15
@@ -29,13 +29,10 @@ def headings(force: Array, patches: Patches) -> Array:
     for diagonal in map(bool, np.unique(patches.diagonal)):
         which = patches.diagonal == diagonal
         these = patches[which]
-        reach = int(extent(these.height, these.width, diagonal).max())
-        edge = force.any(axis=0).astype(exact_dtype(reach, 1))
-        planes = [
-            edge,
-            *(edge * axis.astype(edge.dtype) for axis in np.indices(edge.shape, sparse=True)),
-        ]
-        integrals = Integrals(planes, diagonal, (reach, reach))
+        margin = extent(these.height, these.width, diagonal).max(axis=1)
+        edge = force.any(axis=0).astype(exact_dtype(leverage(these.height, these.width, diagonal)))
+        planes = [edge, *(edge * axis for axis in np.indices(edge.shape, edge.dtype, sparse=True))]
+        integrals = Integrals(planes, diagonal, margin)
         count, rows, cols = integrals.at(these.row, these.col, these.height, these.width)
         down[which] = rows - count * these.row.astype(edge.dtype)
         right[which] = cols - count * these.col.astype(edge.dtype)

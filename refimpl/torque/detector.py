@@ -1,16 +1,17 @@
 """Algorithm 1: the maximal/minimal torque patch (MTP) detector."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..image import Array
 from ..image.edges import C, edges
-from .extrema import THRESHOLD, flat_extrema, stride
+from .extrema import THRESHOLD, Ladder, Peaks
 from .forces import UNIT, as_force, forces
-from .integral import TorqueMaps
-from .patches import ASPECTS, Patches, area, extent, fitting_scales, normalise, windows
+from .maps import torque_maps
+from .patches import ASPECTS, Patches, area, fitting_scales, normalise, windows
 
 Window = tuple[int, int, bool]  # Height, width, and whether it is diagonal.
 
@@ -93,12 +94,15 @@ def _search(
 ) -> Iterator[tuple[Window, Array]]:
     """Each window of five shapes, and its extrema as two rows: flat indices, and sums."""
     _, rows, cols = force.shape
-    ladders = [windows(scales, aspect, diagonal).tolist() for aspect in ASPECTS]
-    maps = TorqueMaps(force, diagonal, max(extent(h, w, diagonal) for *_, (h, w) in ladders))
-    for ladder in ladders:
-        each = ((maps.sums(h, w), 2 * UNIT * area(h, w, diagonal)) for h, w in ladder)
-        index, sums = flat_extrema(each, threshold)
-        step = index // stride(rows, cols)
-        found = np.array([index - step * stride(rows, cols), sums])
-        parts = np.hsplit(found, np.searchsorted(step, range(1, len(ladder))))
-        yield from zip(((h, w, diagonal) for h, w in ladder), parts, strict=True)
+    shapes = [[*map(tuple, windows(scales, aspect, diagonal).tolist())] for aspect in ASPECTS]
+    ladders = [(shape, Ladder(rows, cols)) for shape in shapes]
+    for window, sums in torque_maps(force, chain(*shapes), diagonal):
+        peaks = Peaks(sums[:, :cols], 2 * UNIT * area(*window, diagonal), threshold)
+        for shape, ladder in ladders:
+            if window in shape:
+                ladder.climb(peaks)
+    for shape, ladder in ladders:
+        step, index, sums = ladder.extrema()
+        found, ends = np.array([index, sums]), np.searchsorted(step, range(len(shape) + 1)).tolist()
+        for (height, width), (start, stop) in zip(shape, pairwise(ends), strict=True):
+            yield (height, width, diagonal), found[:, start:stop]

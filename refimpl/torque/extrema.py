@@ -1,13 +1,9 @@
 """Steps 2 and 3 of Algorithm 1: extrema over space and scale, past a threshold."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any
-
 import numpy as np
 
 from ..image import Array
-from .integral import BAND
+from .maps import BAND
 from .plateaus import plateau_centres
 
 THRESHOLD = 0.3
@@ -24,72 +20,81 @@ def extrema(torque: Array, *, threshold: float = THRESHOLD) -> tuple[Array, Arra
     -------
     step, row, col : (n,) indices into `torque`
     """
-    _, rows, cols = torque.shape
-    index, _ = flat_extrema(((each, 1) for each in torque), threshold)
-    step, place = np.divmod(index, stride(rows, cols))
-    return step, *np.divmod(place, cols + 1)
+    ladder = Ladder(*torque.shape[1:])
+    for each in torque:
+        ladder.climb(Peaks(each, 1, threshold))
+    step, index, _ = ladder.extrema()
+    return step, *np.divmod(index, ladder.pitch)
 
 
-def stride(rows: int, cols: int) -> int:
-    """The flat indices that one map takes up: a spare row and column keep plateaus apart."""
-    return (rows + 1) * (cols + 1)
+class Peaks:
+    """One map, as sums and their divisor, and its extrema over space that reach the threshold."""
+
+    def __init__(self, sums: Array, divisor: int, threshold: float) -> None:
+        if not threshold > 0:
+            raise ValueError(f"threshold must be above 0, not {threshold}")
+        least = threshold * divisor
+        if sums.dtype.kind == "i":  # Integers compare faster: find the first that reaches it.
+            least = int(least) + (int(least) / divisor < threshold)
+        # No extremum loses to a zero, so zeros stand in for the neighbours that are not there.
+        framed = np.zeros((sums.shape[0] + 3, sums.shape[1] + 1), sums.dtype)
+        framed[1:-2, 1:] = sums
+        self._flat, self._divisor = framed.ravel()[framed.shape[1] + 1 :], divisor
+        self.index = _spatial_extrema(framed, least)
+        """Increasing values of ``row · (cols + 1) + col``."""
+        self.sums = self._flat.take(self.index)
+        self._torque = self.sums / divisor
+
+    def unbeaten_by(self, other: "Peaks") -> Array:
+        """Which of them are not passed by the same pixel of another map."""
+        return (self._torque - other._flat.take(self.index) / other._divisor) * self._torque >= 0
 
 
-def flat_extrema(maps: Iterable[tuple[Array, int]], threshold: float) -> tuple[Array, Array]:
-    """`extrema`, holding only three maps at a time, each given as its sums and their divisor.
+class Ladder:
+    """The extrema of one patch shape, from its maps in order, holding only the latest."""
 
-    Returns
-    -------
-    index : (n,) increasing values of ``step · stride + row · (cols + 1) + col``
-    sums : (n,) values there
-    """
-    if not threshold > 0:
-        raise ValueError(f"threshold must be above 0, not {threshold}")
-    framed = ((_framed(sums), divisor) for sums, divisor in maps)
-    indices, values = [], []
-    for step, (below, (sums, divisor), above) in enumerate(_with_neighbours(framed)):
-        at = _spatial_extrema(sums, threshold * divisor)
-        value = sums.take(at)
-        torque = value / divisor
-        keep = abs(torque) >= threshold
-        for other, its_divisor in filter(None, (below, above)):
-            keep &= (torque - other.take(at) / its_divisor) * torque >= 0
-        rows, pitch = len(sums) - 3, sums.shape[1]
-        indices.append(at[keep] + (step * stride(rows, pitch - 1) - pitch - 1))
-        values.append(value[keep])
-    index, value = np.concatenate(indices), np.concatenate(values)
-    central = plateau_centres(index, value, pitch)
-    return index[central], value[central]
+    def __init__(self, rows: int, cols: int) -> None:
+        self.pitch = cols + 1
+        self._stride = (rows + 1) * self.pitch  # A spare row and column keep plateaus apart.
+        self._top: Peaks | None = None
+        self._found: list[tuple[Array, Array]] = []  # Each step's indices and sums.
+        self._alive = np.zeros(0, bool)  # Which of the top step's are unbeaten from below.
 
+    def climb(self, peaks: Peaks) -> None:
+        """Take the next larger window, which settles the extrema of the one before."""
+        if self._top:
+            self._found[-1] = _pick(self._found[-1], self._alive & self._top.unbeaten_by(peaks))
+        self._alive = peaks.unbeaten_by(self._top or peaks)
+        self._found.append((peaks.index, peaks.sums))
+        self._top = peaks
 
-def _framed(sums: Array) -> Array:
-    """No extremum loses to a zero, so zeros stand in for the neighbours that are not there."""
-    framed = np.zeros((sums.shape[0] + 3, sums.shape[1] + 1), sums.dtype)
-    framed[1:-2, 1:] = sums
-    return framed
+    def extrema(self) -> tuple[Array, Array, Array]:
+        """The step, `Peaks.index` and sum of each, in increasing order of the first two."""
+        found = [*self._found[:-1], _pick(self._found[-1], self._alive)]
+        index, sums = map(np.concatenate, zip(*found, strict=True))
+        step = np.repeat(np.arange(len(found)), [len(each) for each, _ in found])
+        central = plateau_centres(step * self._stride + index, sums, self.pitch)
+        return step[central], index[central], sums[central]
 
 
-def _with_neighbours(items: Iterable[Any]) -> Iterator[Any]:
-    before = item = None
-    for after in chain(items, [None]):
-        if item is not None:
-            yield before, item, after
-        before, item = item, after
+def _pick(found: tuple[Array, Array], mask: Array) -> tuple[Array, Array]:
+    [kept] = mask.nonzero()
+    return found[0][kept], found[1][kept]
 
 
 def _spatial_extrema(framed: Array, least: float) -> Array:
-    """Flat indices of the values, about `least` or more in size, that no neighbour beats."""
+    """Flat indices of the values, `least` or more in size, that no neighbour beats."""
     flat, pitch = framed.ravel(), framed.shape[1]
-    if flat.dtype.kind == "i":  # Integers compare faster, and the caller applies the exact test.
-        least = max(1, int(least))
-    found = []
-    for start in range(pitch + 1, len(flat) - pitch - 1, 2 * BAND):
-        band = flat[start - pitch - 1 : start + 2 * BAND + pitch + 1]
+    found = np.empty(len(flat) - 2 * (pitch + 1), bool)
+    for start in range(0, len(found), 2 * BAND):
+        band = flat[start : start + 2 * BAND + 2 * (pitch + 1)]
         centre = band[pitch + 1 : -pitch - 1]
-        bright = (centre == _among_nine(np.maximum, band, pitch)) & (centre >= least)
-        dark = (centre == _among_nine(np.minimum, band, pitch)) & (centre <= -least)
-        found.append(np.flatnonzero(bright | dark) + start)
-    return np.concatenate(found)
+        bright = centre == _among_nine(np.maximum, band, pitch)
+        bright &= centre >= least
+        dark = centre == _among_nine(np.minimum, band, pitch)
+        dark &= centre <= -least
+        np.logical_or(bright, dark, out=found[start : start + 2 * BAND])
+    return found.nonzero()[0]
 
 
 def _among_nine(pick: np.ufunc, flat: Array, pitch: int) -> Array:

@@ -18,7 +18,7 @@ def naive_torque_sums(force: Array, height: int, width: int, *, diagonal: bool =
     """
     check_sides(height, width)
     _, rows, cols = force.shape
-    down, right = (min(extent(height, width, diagonal), side - 1) for side in (rows, cols))
+    down, right = np.minimum(extent(height, width, diagonal), (rows - 1, cols - 1)).tolist()
     padded = np.pad(force.astype(np.int64), [(0, 0), (down, down), (right, right)])
     sums = np.zeros((rows, cols), np.int64)
     for arm_row, arm_col in product(range(-down, down + 1), range(-right, right + 1)):

@@ -10,6 +10,7 @@ from ..image import Array
 from .forces import UNIT
 
 Sides = Any  # An odd int, or an array of them.
+Window = tuple[int, int]  # Height and width.
 
 ASPECTS = (0, 1, 2, -1, -2)  # Height over width, as powers of √2 (Xu et al. §4.2).
 
@@ -51,9 +52,9 @@ def covers(d_row: Sides, d_col: Sides, height: int, width: int, diagonal: bool) 
     return (abs(u) <= height // 2) & (abs(v) <= width // 2)
 
 
-def extent(height: Sides, width: Sides, diagonal: bool) -> Sides:
-    """A bound on how many rows or columns a window reaches from its centre."""
-    return (height + width + (0 if diagonal else abs(height - width))) // 4
+def extent(height: Sides, width: Sides, diagonal: bool) -> Array:
+    """Bounds on how many rows, and how many columns, a window reaches from its centre."""
+    return np.array([(height + width) // 4] * 2 if diagonal else [height // 2, width // 2])
 
 
 def area(height: Sides, width: Sides, diagonal: Any) -> Sides:
@@ -61,6 +62,15 @@ def area(height: Sides, width: Sides, diagonal: Any) -> Sides:
     # A diagonal window is the centre's colour of a height × width chequerboard.
     corners = 1 - 2 * ((height // 2 + width // 2) % 2)
     return (height * width + corners * diagonal) // (1 + diagonal)
+
+
+def leverage(height: Sides, width: Sides, diagonal: bool) -> Array:
+    """A bound on ``Σ (|Δr| + |Δc|)`` over a window: its greatest sum, with forces of one."""
+    long, short = np.maximum(height, width) + 0.0, np.minimum(height, width) + 0.0
+    if not diagonal:
+        return long * short * (long + short) / 4
+    # The term is max(|u|, |v|), integrated here over a window a step larger, on half of its cells.
+    return (short + 1) * (3 * (long + 1) ** 2 + (short + 1) ** 2) / 24
 
 
 def normalise(sums: Any, height: Sides, width: Sides, diagonal: Any = False) -> Array:

@@ -23,7 +23,7 @@ def plateau_centres(index: Array, value: Array, pitch: int) -> Array:
     steps = np.array([1, pitch - 1, pitch, pitch + 1])
     marked = np.zeros(index.max(initial=0) + pitch + 2, bool)
     marked[index] = True
-    step, one = np.nonzero(marked[index + steps[:, None]])
+    step, one = np.divmod(np.flatnonzero(marked.take(index + steps[:, None])), len(index))
     other = np.searchsorted(index, index[one] + steps[step])
     level = value[one] == value[other]
     members, links = np.unique([one[level], other[level]], return_inverse=True)

@@ -1,19 +1,18 @@
 """Integral images: the total of a plane over any window, upright or diagonal, in four look-ups."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import Any
+from copy import copy
+from itertools import pairwise, product
+from typing import Any, Self
 
 import numpy as np
 
 from ..image import Array
 from .patches import Sides
 
-Margin = tuple[int, int]
-
 
 class Integrals:
-    """Integral images of some planes, for upright windows or for diagonal ones.
+    """Integral images of three planes, for upright windows or for diagonal ones.
 
     Each plane is laid out flat, with zeros round it, so that a step along either of a window's
     axes is a fixed stride. Running sums along the two strides make the table, and a window's total
@@ -22,61 +21,95 @@ class Integrals:
 
     Parameters
     ----------
-    planes : (rows, cols) integer arrays
+    planes : three (rows, cols) integer arrays
     margin : the furthest that a window will stick out of the image, in rows and in columns
+    for_maps : keep each plane's values together, for `along` and `strips`, and not each pixel's
     """
 
-    def __init__(self, planes: Sequence[Array], diagonal: bool, margin: Margin) -> None:
-        self.rows, cols = planes[0].shape
+    def __init__(
+        self,
+        planes: Sequence[Array],
+        diagonal: bool,
+        margin: Array,
+        *,
+        for_maps: bool = False,
+    ) -> None:
+        self.rows, self.cols = planes[0].shape
         self.diagonal = diagonal
-        self.pitch = cols + margin[1] + 2
-        self.origin = (margin[0] + 2) * self.pitch
-        self.size = 2 * self.origin + (self.rows + 2) * self.pitch
-        self.tables = np.zeros((len(planes), self.size * (1 + diagonal)), planes[0].dtype)
-        for plane, table in zip(planes, self.tables, strict=True):
-            self._integrate(plane, table)
+        self.pitch = self.cols + int(margin[1]) + 2
+        self.origin = (int(margin[0]) + 3) * self.pitch
+        self.size = 2 * self.origin + self.rows * self.pitch
+        # NumPy gathers a pixel's four values three times as fast as three, hence a spare.
+        shape = 3 if for_maps else 4, self.size * (1 + diagonal)
+        self.tables = np.zeros(shape, planes[0].dtype, "C" if for_maps else "F")
+        for plane, table in zip(planes, self.tables[:3], strict=True):
+            lines = table[self.origin : self.origin + self.rows * self.pitch]
+            lines.reshape(self.rows, self.pitch)[:, : self.cols] = plane
+        for table in self.tables if for_maps else [self.tables.T]:
+            self._integrate(table)
+
+    def astype(self, dtype: Any) -> Self:
+        """The same tables in narrower integers, for totals that fit those."""
+        narrowed = copy(self)
+        narrowed.tables = self.tables.astype(dtype, copy=False)
+        return narrowed
 
     def along(self, row: range, height: int, width: int) -> Iterator[Array]:
         """Each plane's ``(len(row), pitch)`` totals, for centres all along a run of rows."""
-        corners = [self._lines(step, row) for step in self._corners(height, width)]
+        start, stop = row.start * self.pitch, row.stop * self.pitch
+        corners = [slice(step + start, step + stop) for step in self._corners(height, width)]
         return (_box(table.__getitem__, corners).reshape(len(row), -1) for table in self.tables)
 
     def strips(self, width: int, out: Array) -> None:
-        """Fill ``(planes, rows, pitch)`` with totals over this width, and all rows down to here."""
-        right, left = (self._lines(end // 2, range(self.rows)) for end in (width, -width))
-        np.subtract(self.tables[:, right], self.tables[:, left], out=out.reshape(len(out), -1))
+        """Fill ``(3, rows, pitch)`` with totals over this width, and all rows down to here."""
+        lines = out.reshape(3, -1)
+        right, left = (self.tables[:, self.origin + end // 2 :] for end in (width, -width))
+        np.subtract(right[:, : lines.shape[1]], left[:, : lines.shape[1]], out=lines)
 
     def at(self, row: Array, col: Array, height: Sides, width: Sides) -> Iterator[Array]:
         """Each plane's totals over windows with these centres and sides, broadcast together."""
-        centre = self.origin + row * np.intp(self.pitch) + col
-        corners = [centre + step for step in self._corners(height, width)]
-        # No index wraps; NumPy just checks bounds fastest in this mode.
-        return (_box(partial(table.take, mode="wrap"), corners) for table in self.tables)
+        centre = row * np.intp(self.pitch) + col
 
-    def _integrate(self, plane: Array, table: Array) -> None:
-        pitch, (rows, cols) = self.pitch, plane.shape
-        sums = table[self.origin : self.size]
-        sums[: rows * pitch].reshape(rows, pitch)[:, :cols] = plane
+        def read(step: Array) -> Array:
+            # No index wraps; NumPy just checks bounds fastest in this mode.
+            return self.tables.T.take(centre + step, axis=0, mode="wrap")
+
+        totals = _box(read, self._corners(height, width))
+        return (totals[..., plane].copy() for plane in range(3))
+
+    def _integrate(self, table: Array) -> None:
+        """Turn a plane, or several side by side, into its table."""
+        pitch, first = self.pitch, self.origin - self.pitch
+        sums = table[first : self.size]
         for stride in (pitch + 1, pitch - 1) if self.diagonal else (pitch, 1):
-            steps = sums[: len(sums) // stride * stride].reshape(-1, stride)
-            np.cumsum(steps, 0, steps.dtype, out=steps)
+            _accumulate(sums, stride)
         if self.diagonal:
             # Diagonal strides keep to one colour of a chequerboard, and the other is next door:
             # beside a corner that falls between pixels, and above one that falls on a pixel.
-            between = table[self.size + self.origin - 1 : -1]
-            np.add(table[self.origin - 1 : self.size - 1], sums, out=between)
-            sums[pitch:] += sums[:-pitch]
-
-    def _lines(self, step: int, row: range) -> slice:
-        first = self.origin + step
-        return slice(first + row.start * self.pitch, first + row.stop * self.pitch)
+            np.add(sums[:-1], sums[1:], out=table[self.size + first : -1])
+            sums[:-pitch] += sums[pitch:]
 
     def _corners(self, height: Sides, width: Sides) -> list[Any]:
-        """Steps from a window's centre to its corners: at its ends, and just before its starts."""
-        ends = [(u // 2, v // 2) for u in (height, -height) for v in (width, -width)]
+        """The corners of a window centred on the first pixel: its ends, and before its starts."""
+        ends = product((height >> 1, -height >> 1), (width >> 1, -width >> 1))
         if not self.diagonal:
-            return [u * self.pitch + v for u, v in ends]
-        return [(u + v) // 2 * self.pitch + (u - v) // 2 + (u + v) % 2 * self.size for u, v in ends]
+            return [self.origin + u * self.pitch + v for u, v in ends]
+        on_pixel, to_between = self.origin - self.pitch, self.pitch + self.size
+        turned = ((u + v, u - v) for u, v in ends)  # Twice the row and twice the column.
+        return [
+            on_pixel + (down >> 1) * self.pitch + (right >> 1) + (down & 1) * to_between
+            for down, right in turned
+        ]
+
+
+def _accumulate(table: Array, stride: int) -> None:
+    """In place, add to each value all those a whole number of strides before it."""
+    steps = table[: len(table) // stride * stride].reshape(len(table) // stride, -1)
+    if steps[0].nbytes < 4096:
+        np.cumsum(steps, 0, steps.dtype, out=steps)
+    else:  # `cumsum` takes one column at a time, which is slow if each step is to a new page.
+        for before, after in pairwise(steps):
+            after += before
 
 
 def _box(read: Callable[[Any], Array], corners: list[Any]) -> Array:
@@ -86,9 +119,6 @@ def _box(read: Callable[[Any], Array], corners: list[Any]) -> Array:
     return total
 
 
-def exact_dtype(reach: int, largest: int) -> Any:
-    """The narrowest integers for ``Σ arm · value`` over a window, with values up to `largest`."""
-    side = 2 * int(reach) + 1  # It holds at most side² pixels, whose arms average under side / 2.
-    return next(
-        t for t in (np.int16, np.int32, np.int64) if largest * side**3 < 2 * np.iinfo(t).max
-    )
+def exact_dtype(bound: Any) -> Any:
+    """Integers for tables whose totals stay within these bounds."""
+    return np.int32 if np.max(bound) < 2**31 else np.int64

@@ -32,7 +32,7 @@ def test_naive_equals_integral_torque_for_every_shape(aspect, diagonal):
 @pytest.mark.parametrize("side", [7, 9, 11, 13, 19, 21, 23, 403, 405, 407, 811, 815])
 def test_the_greatest_possible_sum_fits_the_integers_chosen_for_it(side, diagonal):
     """Every force is at its longest and turns the same way, at sides where the dtype changes."""
-    reach = extent(side, side, diagonal)
+    reach = extent(side, side, diagonal)[0]
     row, col = np.indices((2 * reach + 1,) * 2) - reach
     force = 64 * np.array([-np.sign(col), np.sign(row)])
     expected = plain.patch_sum(force, reach, reach, side, side, diagonal)
@@ -151,7 +151,7 @@ def test_edge_parameters_reach_every_chain():
 def test_bands_leave_no_seams(monkeypatch):
     image = drawn(1)[0][2]
     whole = refimpl.mtp(image, scales=[3, 12, 40])
-    for module in ("integral", "extrema"):
+    for module in ("maps", "extrema"):
         monkeypatch.setattr(f"refimpl.torque.{module}.BAND", 97)
     banded = refimpl.mtp(image, scales=[3, 12, 40])
     assert all(map(np.array_equal, vars(whole).values(), vars(banded).values()))

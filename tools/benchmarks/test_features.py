@@ -6,7 +6,7 @@ import pytest
 from skimage.feature import SIFT, hog
 
 import refimpl
-from refimpl.torque.integral import TorqueMaps
+from refimpl.torque.maps import torque_maps
 from refimpl.torque.patches import ASPECTS, fitting_scales
 
 
@@ -25,13 +25,13 @@ def each(timed, work, side, function, inputs, **options):
 
 def upright(force):
     scales = fitting_scales(None, *force.shape[1:])
-    return [w for aspect in ASPECTS for w in refimpl.windows(scales, aspect, False).tolist()]
+    ladders = [refimpl.windows(scales, aspect, False) for aspect in ASPECTS]
+    return {(height, width) for height, width in np.vstack(ladders).tolist()}
 
 
 def our_maps(force):
-    windows = upright(force)
-    maps = TorqueMaps(force, False, np.max(windows) // 2)
-    return (maps.sums(*window) for window in windows)
+    for window, sums in torque_maps(force, upright(force), False):
+        yield window, sums[:, : force.shape[2]]
 
 
 def opencv_maps(force):
@@ -47,13 +47,13 @@ def opencv_maps(force):
         down *= col
         sums -= right
         sums += down
-        yield sums
+        yield (height, width), sums
 
 
 @pytest.mark.parametrize("side", ["ours", "OpenCV boxFilter"])
 def test_torque_maps(timed, images, side):
     forces = [refimpl.forces(*refimpl.edges(image)) for image in images]
-    assert all(map(np.array_equal, our_maps(forces[0]), opencv_maps(forces[0])))
+    np.testing.assert_equal(dict(our_maps(forces[0])), dict(opencv_maps(forces[0])))
     maps = our_maps if side == "ours" else opencv_maps
     each(timed, "torque maps, upright shapes", side, lambda f: sum(1 for _ in maps(f)), forces)
 
