@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..image import Array
+from .scores import Ranker
 
-BLOCK = 1 << 21  # Scores held at once: enough for a fast product, and few enough to stay in cache.
+BLOCK = 1 << 20  # Scores held at once: enough for a fast product, and few enough to stay in cache.
 
 
 def as_points(points: ArrayLike, name: str = "points") -> Array:
@@ -42,26 +43,19 @@ def nearest(points: ArrayLike, centres: ArrayLike, count: int = 1) -> Array:
 
 def search(points: Array, centres: Array, count: int = 1) -> tuple[Array, Array]:
     """`nearest` on checked arrays, and each point's squared distance to the last centre found."""
-    # |x − c|² = |x|² − 2 (x, 1)·(c, −|c|²/2), so the nearest centre has the greatest product.
-    # Measuring from the middle of the centres keeps the terms small.
-    middle = centres.mean(axis=0)
-    moved = centres - middle
-    lifted = np.vstack([moved.T, np.vecdot(moved, moved) / -2])
-    step = max(1, min(len(points), BLOCK // max(lifted.shape)))
-    block = np.ones((step, len(lifted)), points.dtype)
-    products = np.empty((step, len(centres)), points.dtype)
+    middle = centres.mean(axis=0)  # Measuring from here keeps the scores' terms small.
+    rank = Ranker(centres - middle, count, len(points))
+    step = max(1, min(len(points), BLOCK // max(rank.lifted.shape)))
+    block = np.ones((step, points.shape[1] + 1), points.dtype)
+    room = np.empty((step, len(centres)), points.dtype)
     found = np.empty((len(points), count), np.intp)
     length, best = np.empty((2, len(points)), points.dtype)
     for start in range(0, len(points), step):
-        part = slice(start, start + step)
-        each = np.arange(len(found[part]))
-        moved = np.subtract(points[part], middle, out=block[: len(each), :-1])
+        part, size = slice(start, start + step), min(step, len(points) - start)
+        moved = np.subtract(points[part], middle, out=block[:size, :-1])
         length[part] = np.vecdot(moved, moved)
-        scores = np.matmul(block[: len(each)], lifted, out=products[: len(each)])
-        for rank in range(count):
-            found[part, rank] = winner = scores.argmax(axis=1)
-            best[part] = scores[each, winner]
-            scores[each, winner] = -np.inf
+        found[part], scores = rank(block[:size], room[:size])
+        best[part] = scores[:, -1]
     squared = np.maximum(length - 2 * best, 0)
     # Where the terms cancel down to their last digits, single precision cannot rank the centres.
     lost = np.flatnonzero(squared < 1e-3 * length)
