@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..image import Array
 
 BLOCK = 1 << 21  # Bytes compared at once, so that they are summed while still in cache.
+PROBES = 32  # Rows measured in advance, for each match wanted, to tell how near is near.
 UNITS = 65_000  # The greatest total in 16 bits, with room to spare for rounding.
 
 
@@ -53,30 +54,54 @@ class Histograms:
         return 1 - overlaps / np.where(self.totals > 0, self.totals, 1)
 
     def nearest(self, query: Array, top: int) -> tuple[Array, Array]:
-        """Rows that include the `top` nearest and any tied with them, and their distances.
+        """The `top` nearest rows that are not empty, with any that tie, and their distances."""
+        if len(self.stored) > 32 * PROBES * top:
+            rows, distances = self._among(self._sift(query, top), query)
+        else:
+            rows = np.flatnonzero(self.totals)
+            distances = self.distances(query[None])[0, rows]
+        near = distances <= _least(distances, top)
+        return rows[near], distances[near]
 
-        A large collection is read at the speed of memory, so a 16-bit copy is read first. Rounding
-        down loses under one unit a bin, which bounds how far a row can be misjudged.
+    def _among(self, rows: Array, query: Array) -> tuple[Array, Array]:
+        """Those of these rows that are not empty, and their distances."""
+        rows = rows[self.totals[rows] > 0]
+        return rows, 1 - _overlaps(query, self.stored[rows]) / self.totals[rows]
+
+    def _sift(self, query: Array, top: int) -> Array:
+        """A few rows that include the `top` nearest.
+
+        A large collection is read at the speed of memory, so we read a 16-bit copy, and at first
+        only the half of the bins in which the query has most to lose. A row's overlap can be
+        greater by no more than a unit a bin for rounding, and the query's share of the rest.
         """
         scale, rounded, per_unit, coarsest = self._rounded
-        overlaps = _overlaps((query * scale).clip(max=UNITS).astype(np.uint16), rounded)
-        slack = (len(query) + 2) * coarsest
-        # A sample sets a bar that most rows fail without being divided by their totals.
-        bar = _bar(overlaps[::64] * per_unit[::64], top) - slack
-        rows = np.flatnonzero(overlaps >= (int(bar / coarsest) if bar > 0 else 0))
-        covered = overlaps[rows] * per_unit[rows]
-        rows = rows[covered >= _bar(covered, top) - slack]
-        rows = rows[self.totals[rows] > 0]
-        return rows, Histograms(self.stored[rows]).distances(query[None])[0]
+        units = (query * scale).clip(max=UNITS).astype(np.uint16)
+        sample = self.stored[:: len(rounded) // 64]
+        first, rest = np.array_split(np.argsort(np.minimum(sample - query, 0).sum(axis=0)), 2)
+        overlaps, least = np.zeros((2, len(rounded)), np.uint16)
+        for bins, unread in (first, scale * query[rest].sum(dtype=float)), (rest, 0):
+            for each in bins:
+                least[:] = units[each]
+                overlaps += np.minimum(rounded[:, each], least, out=least)
+            bar = 1 - _least(self._among(_best_of_stretches(overlaps, PROBES * top), query)[1], top)
+            slack = (
+                unread + 1.01 * len(query) + 2
+            )  # With a little for the exact sums' own rounding.
+            rows = np.flatnonzero(overlaps >= int(max(bar / coarsest - slack, 0)))
+            rows = rows[(overlaps[rows] + slack) * per_unit[rows] >= bar]
+            if len(rows) < len(overlaps) // 64:
+                break
+        return rows
 
     @cached_property
     def _rounded(self) -> tuple[float, Array, Array, float]:
         """Units to 1, the copy in units, a unit's share of each total, and the greatest share."""
-        scale = UNITS / float(self.totals.max(initial=0) or 1)
+        scale = UNITS / float(self.totals.max() or 1)
         rounded = np.empty(self.stored.shape, np.uint16, "F")
         np.multiply(self.stored, scale, out=rounded, casting="unsafe")
         per_unit = 1 / np.where(self.totals > 0, scale * self.totals, np.inf)
-        return scale, rounded, per_unit, float(per_unit.max(initial=0))
+        return scale, rounded, per_unit, float(per_unit.max() or 1)
 
 
 class Directions:
@@ -95,7 +120,7 @@ class Directions:
     def nearest(self, query: Array, top: int) -> tuple[Array, Array]:
         """As `Histograms.nearest`. Row by row, equal rows get exactly equal distances."""
         distances = np.maximum(1 - np.vecdot(self.stored, query), 0)
-        rows = np.flatnonzero(~self.empty & (-distances >= _bar(-distances[~self.empty], top)))
+        rows = np.flatnonzero(~self.empty & (distances <= _least(distances[~self.empty], top)))
         return rows, distances[rows]
 
 
@@ -121,6 +146,14 @@ def _overlaps(query: Array, stored: Array) -> Array:
     return overlaps[:count]
 
 
-def _bar(scores: Array, top: int) -> float:
-    """The least of the `top` greatest scores, or −∞ if there are no more than that."""
-    return float(np.partition(scores, -top)[-top]) if len(scores) > top else -np.inf
+def _best_of_stretches(scores: Array, count: int) -> Array:
+    """The index of the greatest score in each of `count` equal stretches."""
+    length = len(scores) // count
+    return scores[: count * length].reshape(count, length).argmax(axis=1) + length * np.arange(
+        count
+    )
+
+
+def _least(distances: Array, top: int) -> float:
+    """The greatest of the `top` least distances, or ∞ if there are fewer."""
+    return float(np.partition(distances, top - 1)[top - 1]) if len(distances) >= top else np.inf
