@@ -25,7 +25,8 @@ class Ranker:
     def __init__(self, centres: Array, count: int, points: int) -> None:
         self.count = count
         self.lifted = np.column_stack([centres, np.vecdot(centres, centres) / -2])
-        self.axes = _leading_axes(centres) if points * len(centres) >= WORTH else None
+        pays = points * len(centres) >= WORTH and 4 * PAIR * count <= len(centres)
+        self.axes = _leading_axes(centres) if pays else None
         columns = self.lifted if self.axes is None else _sketch(self.lifted, self.axes)
         self.columns = np.ascontiguousarray(columns.T)
 
@@ -93,5 +94,5 @@ def _sketch(lifted: Array, axes: Array) -> Array:
     vectors = lifted[:, :-1]
     along = vectors @ axes
     # Overstating the rest a little outweighs every rounding error in the bound.
-    rest = np.sqrt(1.0001 * np.vecdot(vectors, vectors) - np.vecdot(along, along))
+    rest = np.sqrt(abs(1.0001 * np.vecdot(vectors, vectors) - np.vecdot(along, along)))
     return np.column_stack([along, rest, lifted[:, -1]])

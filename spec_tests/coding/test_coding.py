@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances, pairwise_distances_argmin_min
 
 import refimpl
 from refimpl.coding.kmeans import kmeans_plus_plus
+from refimpl.coding.scores import Ranker
 from refimpl.coding.vlad import half_whitening, placed, spreads
 from spec_tests.support import drawn
 
@@ -68,6 +70,30 @@ def test_as_many_distinct_points_as_centres_become_the_centres(repeats, dims):
 def test_kmeans_refuses_what_it_cannot_cluster(points, message):
     with pytest.raises(ValueError, match=message):
         refimpl.kmeans(points, 3)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("count", [1, 5])
+@pytest.mark.parametrize(("noise", "stray"), [(0, 0), (0.5, 0.5), (0.5, 3), (0.5, 300)])
+def test_bounds_lose_none_of_the_nearest_centres(noise, stray, count, dtype):
+    """NEAR-1, where the bounds are exact, tight, loose, and too loose to use."""
+    rng, words, dims = RNG(0), 1024, 200
+    plane = rng.normal(size=(20, dims))
+    centres = (rng.normal(size=(words, 20)) @ plane + rng.normal(7, noise, (words, dims))).astype(
+        dtype
+    )
+    points = (rng.normal(size=(4200, 20)) @ plane + rng.normal(7, stray, (4200, dims))).astype(
+        dtype
+    )
+    points[:50] = centres[:50]
+    assert Ranker(centres - centres.mean(axis=0), count, len(points)).axes is not None
+    found = refimpl.nearest(points, centres, count)
+    squared = cdist(points, centres, "sqeuclidean")
+    expected = np.sort(squared, axis=1)[:, :count]
+    assert np.allclose(
+        np.take_along_axis(squared, found, 1), expected, 100 * np.finfo(dtype).eps, 0
+    )
+    assert (np.diff(np.sort(found, axis=1)) > 0).all()
 
 
 @pytest.mark.parametrize("offsets", [[1e4], [-3e3, 1e4]])

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import given
 import refimpl
 from refimpl.image import draw
 from refimpl.testing import strategies
-from refimpl.torque.patches import ASPECTS, extent
+from refimpl.torque.patches import ASPECTS, covers, extent, leverage
 from spec_tests.plain import torque as plain
 from spec_tests.support import drawn
 
@@ -29,7 +31,17 @@ def test_naive_equals_integral_torque_for_every_shape(aspect, diagonal):
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
-@pytest.mark.parametrize("side", [7, 9, 11, 13, 19, 21, 23, 403, 405, 407, 811, 815])
+def test_leverage_bounds_the_arms_of_every_window_closely(diagonal):
+    row, col = np.indices((501, 501), sparse=True)
+    row, col = row - 250, col - 250
+    for height, width in product([*range(1, 24, 2), 101, 499], repeat=2):
+        arms = (abs(row) + abs(col))[covers(row, col, height, width, diagonal)].sum()
+        assert arms <= leverage(height, width, diagonal)
+        assert min(height, width) < 11 or leverage(height, width, diagonal) < 1.4 * arms
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("side", [9, 11, 13, 15, 405, 407, 583, 585, 587])
 def test_the_greatest_possible_sum_fits_the_integers_chosen_for_it(side, diagonal):
     """Every force is at its longest and turns the same way, at sides where the dtype changes."""
     reach = extent(side, side, diagonal)[0]
@@ -123,6 +135,18 @@ def test_descriptors_read_off_maps_equal_those_sampled_one_by_one(align):
     for i in range(0, len(patches), len(patches) // 20):
         assert np.array_equal(descriptors[[i]], refimpl.mst(image, patches[i], align=align))
         assert np.array_equal(descriptors[[i]], plain.describe(force, patches[i], align))
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_every_size_that_may_be_read_off_maps_can_be(diagonal, monkeypatch):
+    force = refimpl.forces(*refimpl.edges(drawn(1)[0][2][:40, :60]))
+    height, width = np.array([*product(range(1, 70, 4), range(1, 70, 2))]).T
+    row, col = np.random.default_rng(0).integers(40, size=(2, len(height)))
+    patches = refimpl.Patches(row, col, height, width, np.full(len(row), diagonal), 0.0 * row)
+    monkeypatch.setattr("refimpl.torque.sampling.CROWD", 0)
+    directly = refimpl.describe(force, patches)
+    monkeypatch.setattr("refimpl.torque.sampling.CROWD", 10**6)
+    assert np.array_equal(refimpl.describe(force, patches), directly)
 
 
 def test_patches_of_another_image_are_refused():
