@@ -33,7 +33,8 @@ def headings(force: Array, patches: Patches) -> Array:
         edge = force.any(axis=0).astype(exact_dtype(leverage(these.height, these.width, diagonal)))
         planes = [edge, *(edge * axis for axis in np.indices(edge.shape, edge.dtype, sparse=True))]
         integrals = Integrals(planes, diagonal, margin)
-        count, rows, cols = integrals.at(these.row, these.col, these.height, these.width)
+        corners = integrals.corners(these.height, these.width)
+        count, rows, cols = integrals.at(these.row, these.col, corners)
         down[which] = rows - count * these.row.astype(edge.dtype)
         right[which] = cols - count * these.col.astype(edge.dtype)
     # A component counts if it is more than tan 22.5° of the other, which integers never equal.

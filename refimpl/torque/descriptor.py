@@ -67,5 +67,5 @@ def samples(height: int, width: int, *, diagonal: bool = False) -> Array:
     check_sides(height, width)
     sides = np.array([height, width])
     offsets = sample_offsets(sides[:1], sides[1:], diagonal)[:, 0].T
-    table = np.dstack(np.broadcast_arrays(*offsets.T, *neighbouring_sides(sides)[..., None]))
+    table = np.dstack(np.broadcast_arrays(*offsets.T, *neighbouring_sides(sides).T[..., None]))
     return np.vstack([*table[:, :-1], table[:, -1]])

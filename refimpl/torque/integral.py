@@ -31,4 +31,4 @@ def square_sums(force: Array, row: Array, col: Array, side: Array) -> Array:
     largest = side.max(initial=1)
     margin = extent(largest, largest, False)
     integrals = Integrals(force_planes(force, largest, largest, False), False, margin)
-    return recentre(integrals.at(row, col, side, side), row, col)
+    return recentre(integrals.at(row, col, integrals.corners(side, side)), row, col)

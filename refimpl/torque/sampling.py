@@ -17,17 +17,17 @@ from .tables import Integrals
 ORDERS = np.insert(SHIFTS[:, : DIRECTIONS * SAMPLES], DIRECTIONS * SAMPLES, DIRECTIONS * SAMPLES, 1)
 CROWD = 1500  # Sampling one patch directly costs about as much as this many pixels of its maps.
 SPREAD = 31  # The maps share one border, so none is made for samples further out than this.
-BLOCK = 256  # Patches sampled at once, so that their look-ups stay in cache.
+BLOCK = 128  # Patches sampled at once, so that their look-ups stay in cache.
 
 # Some patches' indices, their (n, 121) sums at each scale, and what to divide each scale's by.
 Sampled = tuple[Array, Iterable[Array], Array]
 
 
 def neighbouring_sides(side: Array) -> Array:
-    """``(n, 3)`` sides a scale below, at and a scale above these (clause MST-1)."""
+    """``(3, n)`` sides a scale below, at and a scale above these (clause MST-1)."""
     below = np.minimum(nearest_odd(side / 2 ** (1 / 3)), side - 2)
     above = np.maximum(nearest_odd(side * 2 ** (1 / 3)), side + 2)
-    return np.column_stack([np.maximum(below, 1), side, above])
+    return np.array([np.maximum(below, 1), side, above])
 
 
 def sample_offsets(height: Array, width: Array, diagonal: bool) -> Array:
@@ -60,9 +60,8 @@ class Sampler:
         height, width = np.divmod(sides, 1 << 32)
         self.heights, self.widths = neighbouring_sides(height), neighbouring_sides(width)
         self.divisors = 2 * UNIT * area(self.heights, self.widths, diagonal)
-        offsets = sample_offsets(height, width, diagonal).astype(np.int32)
-        self.spread = offsets.max(axis=2)
-        self.layouts = offsets.take(ORDERS, axis=2)  # Rows and columns, by size and then shift.
+        self.offsets = sample_offsets(height, width, diagonal).astype(np.int32)
+        self.spread = self.offsets.max(axis=2)
 
     def __iter__(self) -> Iterator[Sampled]:
         _, rows, cols = self.force.shape
@@ -78,8 +77,8 @@ class Sampler:
         padded = np.pad(self.force, [(0, 0), (border, border), (border, border)])
         wanted_by, maps_of = defaultdict(list), defaultdict(list)
         for size in sizes.tolist():
-            for window in zip(self.heights[size].tolist(), self.widths[size].tolist(), strict=True):
-                wanted_by[window].append(size)
+            for height, width in zip(self.heights[:, size], self.widths[:, size], strict=True):
+                wanted_by[int(height), int(width)].append(size)
         # A size is served as soon as it has its three maps, so that few are held at once.
         for window, sums in torque_maps(padded, wanted_by, self.diagonal):
             for size in wanted_by[window]:
@@ -88,29 +87,30 @@ class Sampler:
                     yield from self._read(size, maps_of.pop(size), border)
 
     def _read(self, size: int, maps: list[Array], border: int) -> Iterator[Sampled]:
-        [pitch] = {np.intp(sums.shape[1]) for sums in maps}  # Such small windows share a table.
-        down, right = self.layouts[:, size] + border
-        steps = down * pitch + right
-        for part in _blocks(self.size == size):
+        [pitch] = {sums.shape[1] for sums in maps}  # Such small windows share a table.
+        flat = np.array([pitch, 1])
+        steps = (flat @ self.offsets[:, size] + border * (pitch + 1)).take(ORDERS)
+        for part in _blocks(self.size == size, 3 * BLOCK):
             index = steps.take(self.shift[part], axis=0)
-            index += (self.centre[0, part] * pitch + self.centre[1, part])[:, None]
-            yield part, (sums.take(index, mode="wrap") for sums in maps), self.divisors[size]
+            index += (flat @ self.centre.take(part, axis=1))[:, None]
+            yield part, (sums.take(index, mode="wrap") for sums in maps), self.divisors[:, size]
 
     def _directly(self, chosen: Array) -> Iterator[Sampled]:
-        largest = self.heights[:, -1], self.widths[:, -1], self.diagonal
+        largest = self.heights[-1], self.widths[-1], self.diagonal
         room = np.minimum(self.centre, np.array(self.force.shape[1:])[:, None] - 1 - self.centre)
         overhang = (self.spread + extent(*largest)).take(self.size, axis=1) - room
         margin = overhang.max(axis=1, initial=0, where=chosen)
         integrals = Integrals(force_planes(self.force, *largest), self.diagonal, margin)
-        for part in _blocks(chosen):
+        corners = np.array(integrals.corners(self.heights, self.widths))[..., None]
+        layouts = self.offsets.take(ORDERS, axis=2).reshape(2, -1, ORDERS.shape[1])
+        for part in _blocks(chosen, BLOCK):
             size = self.size[part]
-            row, col = self.layouts[:, size, self.shift[part]] + self.centre[:, part, None]
-            heights, widths, divisors = (
-                each[size].T[..., None] for each in (self.heights, self.widths, self.divisors)
-            )
-            yield part, recentre(integrals.at(row, col, heights, widths), row, col), divisors
+            offsets = layouts.take(DIRECTIONS * size + self.shift[part], axis=1)
+            row, col = offsets + self.centre.take(part, axis=1)[..., None]
+            totals = integrals.at(row, col, corners.take(size, axis=2))
+            yield part, recentre(totals, row, col), self.divisors.take(size, axis=1)[..., None]
 
 
-def _blocks(mask: Array) -> Iterator[Array]:
+def _blocks(mask: Array, size: int) -> Iterator[Array]:
     [which] = mask.nonzero()
-    return (which[start : start + BLOCK] for start in range(0, len(which), BLOCK))
+    return (which[start : start + size] for start in range(0, len(which), size))

@@ -54,10 +54,22 @@ class Integrals:
         narrowed.tables = self.tables.astype(dtype, copy=False)
         return narrowed
 
+    def corners(self, height: Sides, width: Sides) -> list[Any]:
+        """The corners of a window centred on the first pixel: its ends, and before its starts."""
+        ends = product((height >> 1, -height >> 1), (width >> 1, -width >> 1))
+        if not self.diagonal:
+            return [self.origin + u * self.pitch + v for u, v in ends]
+        on_pixel, to_between = self.origin - self.pitch, self.pitch + self.size
+        turned = ((u + v, u - v) for u, v in ends)  # Twice the row and twice the column.
+        return [
+            on_pixel + (down >> 1) * self.pitch + (right >> 1) + (down & 1) * to_between
+            for down, right in turned
+        ]
+
     def along(self, row: range, height: int, width: int) -> Iterator[Array]:
         """Each plane's ``(len(row), pitch)`` totals, for centres all along a run of rows."""
         start, stop = row.start * self.pitch, row.stop * self.pitch
-        corners = [slice(step + start, step + stop) for step in self._corners(height, width)]
+        corners = [slice(step + start, step + stop) for step in self.corners(height, width)]
         return (_box(table.__getitem__, corners).reshape(len(row), -1) for table in self.tables)
 
     def strips(self, width: int, out: Array) -> None:
@@ -66,15 +78,15 @@ class Integrals:
         right, left = (self.tables[:, self.origin + end // 2 :] for end in (width, -width))
         np.subtract(right[:, : lines.shape[1]], left[:, : lines.shape[1]], out=lines)
 
-    def at(self, row: Array, col: Array, height: Sides, width: Sides) -> Iterator[Array]:
-        """Each plane's totals over windows with these centres and sides, broadcast together."""
+    def at(self, row: Array, col: Array, corners: Sequence[Array] | Array) -> Iterator[Array]:
+        """Each plane's totals over windows with these centres and `corners`, broadcast together."""
         centre = row * np.intp(self.pitch) + col
 
         def read(step: Array) -> Array:
             # No index wraps; NumPy just checks bounds fastest in this mode.
             return self.tables.T.take(centre + step, axis=0, mode="wrap")
 
-        totals = _box(read, self._corners(height, width))
+        totals = _box(read, corners)
         return (totals[..., plane].copy() for plane in range(3))
 
     def _integrate(self, table: Array) -> None:
@@ -89,18 +101,6 @@ class Integrals:
             np.add(sums[:-1], sums[1:], out=table[self.size + first : -1])
             sums[:-pitch] += sums[pitch:]
 
-    def _corners(self, height: Sides, width: Sides) -> list[Any]:
-        """The corners of a window centred on the first pixel: its ends, and before its starts."""
-        ends = product((height >> 1, -height >> 1), (width >> 1, -width >> 1))
-        if not self.diagonal:
-            return [self.origin + u * self.pitch + v for u, v in ends]
-        on_pixel, to_between = self.origin - self.pitch, self.pitch + self.size
-        turned = ((u + v, u - v) for u, v in ends)  # Twice the row and twice the column.
-        return [
-            on_pixel + (down >> 1) * self.pitch + (right >> 1) + (down & 1) * to_between
-            for down, right in turned
-        ]
-
 
 def _accumulate(table: Array, stride: int) -> None:
     """In place, add to each value all those a whole number of strides before it."""
@@ -112,7 +112,7 @@ def _accumulate(table: Array, stride: int) -> None:
             after += before
 
 
-def _box(read: Callable[[Any], Array], corners: list[Any]) -> Array:
+def _box(read: Callable[[Any], Array], corners: Any) -> Array:
     total = read(corners[0]) - read(corners[1])
     total -= read(corners[2])
     total += read(corners[3])

@@ -64,7 +64,7 @@ def test_mtp_and_mst(timed, images, side):
         return refimpl.mst(image, refimpl.mtp(image, limit=10_000))
 
     run = ours if side == "ours" else lambda image: SIFT().detect_and_extract(image)
-    each(timed, "mtp and mst, 10,000 patches", side, run, images, rounds=3)
+    each(timed, "mtp and mst, 10,000 patches", side, run, images, rounds=7)
 
 
 @pytest.mark.parametrize("side", ["ours", "ours, joint", "OpenCV SIFT"])
