@@ -102,12 +102,15 @@ def dense_sift(image: ArrayLike, *, size: int = 16, step: int = 8) -> tuple[Arra
     descriptors : (n, 128) float32 array, by cell row, then cell column, then direction
     row, col : (n,) integer arrays of centres, in raster order
     """
+    return on_grid(direction_planes(*gradient(image)), size, step)
+
+
+def on_grid(planes: Array, size: int, step: int) -> tuple[Array, Array, Array]:
+    """`dense_sift` from an image's `direction_planes`, which serve every size."""
     if size < CELLS or step < 1:
         raise ValueError(f"size must be at least {CELLS} and step at least 1, not {size}, {step}")
-    d_row, d_col = gradient(image)
-    row, col = (grid(side, size, step) for side in d_row.shape)
-    pooled = pool(direction_planes(d_row, d_col), row, col, size)
-    return normalise(pooled), np.repeat(row, len(col)), np.tile(col, len(row))
+    row, col = (grid(side, size, step) for side in planes.shape[:2])
+    return normalise(pool(planes, row, col, size)), np.repeat(row, len(col)), np.tile(col, len(row))
 
 
 def _pool_axis(values: Array, centres: Array, weights: Array) -> Array:

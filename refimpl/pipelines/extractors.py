@@ -7,7 +7,7 @@ import numpy as np
 
 from ..baselines.kas import kas
 from ..baselines.shape_context import shape_context
-from ..baselines.sift import dense_sift, grid
+from ..baselines.sift import direction_planes, grid, on_grid
 from ..coding.spm import unit
 from ..image import Array
 from ..image.edges import C, edges
@@ -73,8 +73,10 @@ class DenseSift:
     """Take square roots, as RootSIFT does, and drop the faint descriptors."""
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
-        seen = image if edges(image).halves.any() else image[:1, :1]
-        found = _join(image, [dense_sift(seen, size=size, step=self.step) for size in self.sizes])
+        d_row, d_col, halves = edges(image)
+        seen = np.s_[:] if halves.any() else np.s_[:1, :1]  # No patch fits in a single pixel.
+        planes = direction_planes(d_row[seen], d_col[seen])
+        found = _join(image, [on_grid(planes, size, self.step) for size in self.sizes])
         if self.root:
             found = _pick(found, np.vecdot(found.descriptors, found.descriptors) > 0.05)
             found = found._replace(descriptors=unit(np.sqrt(found.descriptors)))
