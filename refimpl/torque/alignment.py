@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..image import Array
-from .patches import Patches, extent, leverage
+from .forces import as_force
+from .patches import Patches, as_patches, extent, leverage
 from .tables import Integrals, exact_dtype
 
 SCALES, DIRECTIONS, SAMPLES = 3, 8, 15
@@ -19,7 +20,7 @@ SHIFTS = np.array(
 
 def aligned(force: Array, patches: Patches, descriptors: Array) -> Array:
     """Upright ``(n, 363)`` descriptors, each shifted to its patch's heading (MST-4 to MST-6)."""
-    heading = headings(force, patches)
+    heading = headings(force, as_patches(patches, *as_force(force).shape[1:]))
     return break_ties(np.take_along_axis(descriptors, SHIFTS[heading], axis=1), heading)
 
 

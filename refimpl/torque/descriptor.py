@@ -7,7 +7,7 @@ from ..image import Array
 from ..image.edges import C, edges
 from .alignment import LENGTH, SCALES, break_ties, headings
 from .forces import as_force, forces
-from .patches import Patches, check_patches, check_sides
+from .patches import Patches, as_patches, check_sides
 from .sampling import Sampler, neighbouring_sides, sample_offsets
 
 
@@ -41,7 +41,7 @@ def describe(
     (len(patches), 363) array
         360 samples by scale, then direction, then distance; then the centre at each scale.
     """
-    check_patches(patches, *as_force(force).shape[1:])
+    patches = as_patches(patches, *as_force(force).shape[1:])
     descriptors = np.empty((len(patches), LENGTH), dtype)
     heading = headings(force, patches) if align else np.zeros(len(patches), int)
     for diagonal in map(bool, np.unique(patches.diagonal)):

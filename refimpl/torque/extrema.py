@@ -20,6 +20,8 @@ def extrema(torque: Array, *, threshold: float = THRESHOLD) -> tuple[Array, Arra
     -------
     step, row, col : (n,) indices into `torque`
     """
+    if torque.ndim != 3 or not torque.size:
+        raise ValueError(f"torque must be (windows, rows, cols) maps, not {torque.shape}")
     ladder = Ladder(*torque.shape[1:])
     for each in torque:
         ladder.climb(Peaks(each, 1, threshold))
@@ -35,7 +37,8 @@ class Peaks:
             raise ValueError(f"threshold must be above 0, not {threshold}")
         least = threshold * divisor
         if sums.dtype.kind == "i":  # Integers compare faster: find the first that reaches it.
-            least = int(least) + (int(least) / divisor < threshold)
+            least = int(min(least, 2**63))
+            least += least / divisor < threshold
         # No extremum loses to a zero, so zeros stand in for the neighbours that are not there.
         framed = np.zeros((sums.shape[0] + 3, sums.shape[1] + 1), sums.dtype)
         framed[1:-2, 1:] = sums

@@ -101,12 +101,17 @@ def windows(scales: Sequence[int], aspect: int, diagonal: bool) -> Array:
     return np.array(sorted(set(map(tuple, sides.tolist()))), int).reshape(-1, 2)
 
 
-def check_patches(patches: Patches, rows: int, cols: int) -> None:
-    """Refuse patches that cannot have come from an image of this size."""
+def as_patches(patches: Patches, rows: int, cols: int) -> Patches:
+    """Refuse patches that cannot have come from an image of this size, and widen their integers."""
     check_sides(patches.height, patches.width)
+    if np.any(patches.row != np.rint(patches.row)) or np.any(patches.col != np.rint(patches.col)):
+        raise ValueError("a patch's row and col must be whole numbers")
     inside = (patches.row >= 0) & (patches.row < rows) & (patches.col >= 0) & (patches.col < cols)
     if not inside.all() or np.any(np.maximum(patches.height, patches.width) > 4 * max(rows, cols)):
         raise ValueError(
             f"some patches are centred outside this {rows}×{cols} image, or are over four times "
             "its size: describe the image that they were detected in"
         )
+    places = patches.row, patches.col, patches.height, patches.width
+    row, col, height, width = (each.astype(np.int64, copy=False) for each in places)
+    return Patches(row, col, height, width, patches.diagonal != 0, patches.torque)

@@ -149,6 +149,28 @@ def test_every_size_that_may_be_read_off_maps_can_be(diagonal, monkeypatch):
     assert np.array_equal(refimpl.describe(force, patches), directly)
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.uint32, np.uint64])
+def test_patches_describe_alike_in_any_integers(dtype):
+    image, fields = drawn(1)[0][0], np.array([[20, 30], [25, 35], [9, 101], [15, 99]])
+    given, wide = (refimpl.Patches(*fields.astype(t), [0, 1], [0, 0]) for t in (dtype, int))
+    force = refimpl.forces(*refimpl.edges(image))
+    expected = plain.describe(force, wide, True)
+    assert np.array_equal(refimpl.mst(image, given), expected)
+    upright = refimpl.mst(image, given, align=False)
+    assert np.array_equal(refimpl.aligned(force, given, upright), expected)
+
+
+def test_a_patch_between_pixels_is_refused():
+    with pytest.raises(ValueError, match="whole numbers"):
+        refimpl.mst(np.eye(9), refimpl.Patches(4.5, 4, 3, 3, False, 0))
+
+
+@pytest.mark.parametrize("shape", [(0, 3, 3), (3, 3)])
+def test_extrema_refuses_what_is_not_a_stack_of_maps(shape):
+    with pytest.raises(ValueError, match="windows, rows, cols"):
+        refimpl.extrema(np.zeros(shape))
+
+
 def test_patches_of_another_image_are_refused():
     image = drawn(1)[0][0]
     with pytest.raises(ValueError, match="outside"):
