@@ -30,7 +30,7 @@ from .torque.maps import torque_map, torque_sums
 from .torque.naive import naive_torque_map, naive_torque_sums
 from .torque.patches import Patches, default_scales, normalise, windows
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 
 __all__ = [
     "METHODS",

@@ -85,9 +85,7 @@ class Histograms:
                 least[:] = units[each]
                 overlaps += np.minimum(rounded[:, each], least, out=least)
             bar = 1 - _least(self._among(_best_of_stretches(overlaps, PROBES * top), query)[1], top)
-            slack = (
-                unread + 1.01 * len(query) + 2
-            )  # With a little for the exact sums' own rounding.
+            slack = unread + 1.01 * len(query) + 2  # The exact sums round a little too.
             rows = np.flatnonzero(overlaps >= int(max(bar / coarsest - slack, 0)))
             rows = rows[(overlaps[rows] + slack) * per_unit[rows] >= bar]
             if len(rows) < len(overlaps) // 64:

@@ -13,7 +13,7 @@ from .forces import UNIT, as_force, forces
 from .maps import torque_maps
 from .patches import ASPECTS, Patches, area, fitting_scales, normalise, windows
 
-Window = tuple[int, int, bool]  # Height, width, and whether it is diagonal.
+Shaped = tuple[int, int, bool]  # A window's height and width, and whether it is diagonal.
 
 
 def mtp(
@@ -53,7 +53,7 @@ def detect(
         raise ValueError(f"limit must be at least 1, or None for every patch, not {limit}")
     _, rows, cols = as_force(force).shape
     scales = fitting_scales(scales, rows, cols)
-    found: dict[Window, Array] = {}
+    found: dict[Shaped, Array] = {}
     for diagonal in (False, True) if scales and force.any() else ():
         for window, these in _search(force, scales, diagonal, threshold):
             if window in found:  # Small windows recur in several shapes (MTP-6).
@@ -91,11 +91,12 @@ def lottery(sums: Array, areas: Array, limit: int) -> Array:
 
 def _search(
     force: Array, scales: list[int], diagonal: bool, threshold: float
-) -> Iterator[tuple[Window, Array]]:
+) -> Iterator[tuple[Shaped, Array]]:
     """Each window of five shapes, and its extrema as two rows: flat indices, and sums."""
     _, rows, cols = force.shape
     shapes = [[*map(tuple, windows(scales, aspect, diagonal).tolist())] for aspect in ASPECTS]
     ladders = [(shape, Ladder(rows, cols)) for shape in shapes]
+    # The five ladders are climbed together, so that what their windows share is worked out once.
     for window, sums in torque_maps(force, chain(*shapes), diagonal):
         peaks = Peaks(sums[:, :cols], 2 * UNIT * area(*window, diagonal), threshold)
         for shape, ladder in ladders:

@@ -102,12 +102,14 @@ def _from_one_table(
 
 
 def _whole(integrals: Integrals, windows: list[Window]) -> Iterator[Array]:
+    """`recentre` at every pixel at once."""
     row, col = np.indices((integrals.rows, integrals.pitch), integrals.tables.dtype)
     for window in windows:
         yield recentre(integrals.along(range(len(row)), *window), row, col)
 
 
 def _in_bands(integrals: Integrals, windows: list[Window]) -> Iterator[Array]:
+    """`recentre` on a large image, a few rows at a time."""
     rows, cols, step = integrals.rows, integrals.cols, 1 + BAND // integrals.pitch
     row, col = np.indices((rows, integrals.pitch), integrals.tables.dtype, sparse=True)
     for window in windows:
@@ -128,15 +130,16 @@ def _by_strips(integrals: Integrals, windows: list[Window]) -> Iterator[Array]:
     for width, same in groupby(windows, itemgetter(1)):
         heights = [height for height, _ in same]
         top = max(heights) // 2 + 1
-        about_origin, across, down = strips = np.empty((3, rows + 2 * top, pitch), row.dtype)
+        about_origin, by_col, by_row = strips = np.empty((3, rows + 2 * top, pitch), row.dtype)
         inside = slice(top, top + rows)
         integrals.strips(width, out=strips[:, inside])
-        across[inside] *= col
-        about_origin[inside] += across[inside]
+        by_col[inside] *= col
+        about_origin[inside] += by_col[inside]
+        # The other two are zero above the image, and grow no more below it.
         strips[::2, :top], strips[::2, top + rows :] = 0, strips[::2, top + rows - 1, None].copy()
         for height in heights:
             end, start = (slice(top + u // 2, top + u // 2 + rows) for u in (height, -height))
-            sums = down[end] - down[start]
+            sums = by_row[end] - by_row[start]
             sums *= row
             sums += about_origin[end]
             sums -= about_origin[start]

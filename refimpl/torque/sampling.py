@@ -48,15 +48,15 @@ class Sampler:
     """Yields the sums of patches that are all upright or all diagonal, each turned by its `shift`.
 
     Sums come from Eq. 7 either way: read off whole maps if a size has enough patches to pay for
-    them, and otherwise worked out at the samples alone.
+    them, and otherwise worked out at the samples alone. A *size* is the number of one of the
+    distinct pairs of sides, and `heights`, `widths` and `divisors` are ``(scales, sizes)``.
     """
 
     def __init__(self, force: Array, patches: Patches, diagonal: bool, shift: Array) -> None:
         self.force, self.diagonal, self.shift = force, diagonal, shift
         self.centre = np.array([patches.row, patches.col], np.int32)
         # Many patches share a few sizes, so the geometry is worked out once for each.
-        key = (patches.height.astype(np.int64) << 32) + patches.width
-        sides, self.size = np.unique(key, return_inverse=True)
+        sides, self.size = np.unique((patches.height << 32) + patches.width, return_inverse=True)
         height, width = np.divmod(sides, 1 << 32)
         self.heights, self.widths = neighbouring_sides(height), neighbouring_sides(width)
         self.divisors = 2 * UNIT * area(self.heights, self.widths, diagonal)
@@ -88,7 +88,7 @@ class Sampler:
 
     def _read(self, size: int, maps: list[Array], border: int) -> Iterator[Sampled]:
         [pitch] = {sums.shape[1] for sums in maps}  # Such small windows share a table.
-        flat = np.array([pitch, 1])
+        flat = np.array([pitch, 1])  # Takes a row and a column to an index.
         steps = (flat @ self.offsets[:, size] + border * (pitch + 1)).take(ORDERS)
         for part in _blocks(self.size == size, 3 * BLOCK):
             index = steps.take(self.shift[part], axis=0)

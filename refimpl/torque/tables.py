@@ -27,12 +27,7 @@ class Integrals:
     """
 
     def __init__(
-        self,
-        planes: Sequence[Array],
-        diagonal: bool,
-        margin: Array,
-        *,
-        for_maps: bool = False,
+        self, planes: Sequence[Array], diagonal: bool, margin: Array, *, for_maps: bool = False
     ) -> None:
         self.rows, self.cols = planes[0].shape
         self.diagonal = diagonal
@@ -98,6 +93,7 @@ class Integrals:
         if self.diagonal:
             # Diagonal strides keep to one colour of a chequerboard, and the other is next door:
             # beside a corner that falls between pixels, and above one that falls on a pixel.
+            # The second sum is kept a row early, so that it can be made in place.
             np.add(sums[:-1], sums[1:], out=table[self.size + first : -1])
             sums[:-pitch] += sums[pitch:]
 

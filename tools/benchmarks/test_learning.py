@@ -135,7 +135,9 @@ def test_svm(timed, vectors, side):
 
 @pytest.mark.parametrize("side", ["ours", "faiss flat L1"])
 def test_search(timed, data, side):
-    images, count = data.images(data.pick(500, 9)), data.pick(10**6, 999)
+    images, count = data.images(data.pick(500, 9)), data.pick(10**6, 12_000)
+    queries = images[::25]  # Kept out of the collection: a near copy makes a search easy.
+    del images[::25]
     rng, real = np.random.default_rng(0), np.array([*map(refimpl.dogrsa, images)], np.float32)
     mix = rng.random((count, 1), np.float32)  # Blends of real signatures stand in for more images.
     signatures = mix * rng.choice(real, count) + (1 - mix) * rng.choice(real, count)
@@ -143,15 +145,17 @@ def test_search(timed, data, side):
     index._vectors = np.asfortranarray(signatures)
     index._set_keys(list(range(count)))
     peer.add(signatures)
-    assert index.search(images[0])[0].distance == pytest.approx(
-        peer.search(real[:1], 1)[0][0, 0] / 6, abs=1e-6
-    )
-    run = (
-        (lambda: index.search(images[0]))
-        if side == "ours"
-        else lambda: peer.search(np.float32([refimpl.dogrsa(images[0])]), 10)
-    )
-    timed("search of a million signatures", side, run, rounds=30)
+
+    def ours(image):
+        return [match.distance for match in index.search(image)]
+
+    def theirs(image):
+        return peer.search(np.float32([refimpl.dogrsa(image)]), 10)[0][0] / 6
+
+    assert np.allclose([*map(ours, queries)], [*map(theirs, queries)], atol=1e-6)
+    search = ours if side == "ours" else theirs
+    work = "search of a million signatures"
+    timed(work, side, lambda: [*map(search, queries)], items=len(queries))
 
 
 def recognise_with_peers(method, train, test, labels):
