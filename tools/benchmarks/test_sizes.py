@@ -43,15 +43,18 @@ def square(data, side):
 @pytest.mark.parametrize("stage", STAGES)
 def test_stage(timed, data, stage, side):
     image = square(data, data.pick(side, 32))
+    rounds = 1 + 4 * (side < 999)
     timed(
-        stage, f"ours, {side} × {side}", lambda: STAGES[stage](image), rounds=1 + 4 * (side < 999)
+        f"{stage}, by size", f"ours, {side} × {side}", lambda: STAGES[stage](image), rounds=rounds
     )
 
 
 @pytest.mark.parametrize("name", refimpl.METHODS)
 def test_method(timed, data, name):
-    images = data.images(data.pick(12, 1))
-    encoder = Encoder.fit(refimpl.METHODS[name], images[:3], 0, LOCAL)
+    known = data.images(data.pick(60, 2))
+    images = known[::5]
+    del known[::5]
+    encoder = Encoder.fit(refimpl.METHODS[name], known, 0, LOCAL)
     run = lambda: [*map(encoder.encode, images)]  # noqa: E731
     timed("an image to its vector", f"ours, {name}", run, rounds=2, items=len(images))
 
@@ -59,6 +62,7 @@ def test_method(timed, data, name):
 def run(*arguments):
     """Run Python on one BLAS thread, and return the peak memory of its largest process."""
     environment = os.environ | {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled only once.
     # A child inherits its parent's peak, so a small Python stands between this one and the command.
     watch = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=-3, check=True)"
     watch += "; print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss >> 10, 'MB')"
