@@ -37,8 +37,8 @@ class Peaks:
             raise ValueError(f"threshold must be above 0, not {threshold}")
         least = threshold * divisor
         if sums.dtype.kind == "i":  # Integers compare faster: find the first that reaches it.
-            least = int(min(least, 2**63))
-            least += least / divisor < threshold
+            least = int(min(float(threshold) * divisor, 2**63))
+            least += least / divisor < float(threshold)
         # No extremum loses to a zero, so zeros stand in for the neighbours that are not there.
         framed = np.zeros((sums.shape[0] + 3, sums.shape[1] + 1), sums.dtype)
         framed[1:-2, 1:] = sums
@@ -67,7 +67,7 @@ class Ladder:
         """Take the next larger window, which settles the extrema of the one before."""
         if self._top:
             self._found[-1] = _pick(self._found[-1], self._alive & self._top.unbeaten_by(peaks))
-        self._alive = peaks.unbeaten_by(self._top or peaks)
+        self._alive = peaks.unbeaten_by(self._top or peaks)  # The first has only itself to pass.
         self._found.append((peaks.index, peaks.sums))
         self._top = peaks
 
