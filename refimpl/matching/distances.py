@@ -66,7 +66,7 @@ class Histograms:
     def _among(self, rows: Array, query: Array) -> tuple[Array, Array]:
         """Those of these rows that are not empty, and their distances."""
         rows = rows[self.totals[rows] > 0]
-        return rows, 1 - _overlaps(query, self.stored[rows]) / self.totals[rows]
+        return rows, Histograms(self.stored[rows]).distances(query[None])[0]
 
     def _sift(self, query: Array, top: int) -> Array:
         """A few rows that include the `top` nearest.
@@ -147,9 +147,8 @@ def _overlaps(query: Array, stored: Array) -> Array:
 def _best_of_stretches(scores: Array, count: int) -> Array:
     """The index of the greatest score in each of `count` equal stretches."""
     length = len(scores) // count
-    return scores[: count * length].reshape(count, length).argmax(axis=1) + length * np.arange(
-        count
-    )
+    stretches = scores[: count * length].reshape(count, length)
+    return stretches.argmax(axis=1) + length * np.arange(count)
 
 
 def _least(distances: Array, top: int) -> float:

@@ -93,9 +93,9 @@ def _search(
     force: Array, scales: list[int], diagonal: bool, threshold: float
 ) -> Iterator[tuple[Shaped, Array]]:
     """Each window of five shapes, and its extrema as two rows: flat indices, and sums."""
-    _, rows, cols = force.shape
+    cols = force.shape[2]
     shapes = [[*map(tuple, windows(scales, aspect, diagonal).tolist())] for aspect in ASPECTS]
-    ladders = [(shape, Ladder(rows, cols)) for shape in shapes]
+    ladders = [(shape, Ladder()) for shape in shapes]
     # The five ladders are climbed together, so that what their windows share is worked out once.
     for window, sums in torque_maps(force, chain(*shapes), diagonal):
         peaks = Peaks(sums[:, :cols], 2 * UNIT * area(*window, diagonal), threshold)

@@ -22,11 +22,11 @@ def extrema(torque: Array, *, threshold: float = THRESHOLD) -> tuple[Array, Arra
     """
     if torque.ndim != 3 or not torque.size:
         raise ValueError(f"torque must be (windows, rows, cols) maps, not {torque.shape}")
-    ladder = Ladder(*torque.shape[1:])
+    ladder = Ladder()
     for each in torque:
         ladder.climb(Peaks(each, 1, threshold))
     step, index, _ = ladder.extrema()
-    return step, *np.divmod(index, ladder.pitch)
+    return step, *np.divmod(index, torque.shape[2] + 1)
 
 
 class Peaks:
@@ -35,16 +35,13 @@ class Peaks:
     def __init__(self, sums: Array, divisor: int, threshold: float) -> None:
         if not threshold > 0:
             raise ValueError(f"threshold must be above 0, not {threshold}")
-        least = threshold * divisor
-        if sums.dtype.kind == "i":  # Integers compare faster: find the first that reaches it.
-            least = int(min(float(threshold) * divisor, 2**63))
-            least += least / divisor < float(threshold)
         # No extremum loses to a zero, so zeros stand in for the neighbours that are not there.
-        framed = np.zeros((sums.shape[0] + 3, sums.shape[1] + 1), sums.dtype)
+        self.rows, self.pitch = sums.shape[0], sums.shape[1] + 1
+        framed = np.zeros((self.rows + 3, self.pitch), sums.dtype)
         framed[1:-2, 1:] = sums
-        self._flat, self._divisor = framed.ravel()[framed.shape[1] + 1 :], divisor
-        self.index = _spatial_extrema(framed, least)
-        """Increasing values of ``row · (cols + 1) + col``."""
+        self._flat, self._divisor = framed.ravel()[self.pitch + 1 :], divisor
+        self.index = _spatial_extrema(framed, _least_sum(threshold, divisor, sums.dtype))
+        """Increasing values of ``row · pitch + col``."""
         self.sums = self._flat.take(self.index)
         self._torque = self.sums / divisor
 
@@ -52,37 +49,44 @@ class Peaks:
         """Which of them are not passed by the same pixel of another map."""
         return (self._torque - other._flat.take(self.index) / other._divisor) * self._torque >= 0
 
+    def pick(self, mask: Array) -> tuple[Array, Array]:
+        """The `index` and `sums` of some of them."""
+        [kept] = mask.nonzero()
+        return self.index[kept], self.sums[kept]
+
 
 class Ladder:
     """The extrema of one patch shape, from its maps in order, holding only the latest."""
 
-    def __init__(self, rows: int, cols: int) -> None:
-        self.pitch = cols + 1
-        self._stride = (rows + 1) * self.pitch  # A spare row and column keep plateaus apart.
+    def __init__(self) -> None:
         self._top: Peaks | None = None
-        self._found: list[tuple[Array, Array]] = []  # Each step's indices and sums.
-        self._alive = np.zeros(0, bool)  # Which of the top step's are unbeaten from below.
+        self._alive = np.zeros(0, bool)  # Which of the top step's peaks are unbeaten from below.
+        self._settled: list[tuple[Array, Array]] = []  # Indices and sums of each step under it.
 
     def climb(self, peaks: Peaks) -> None:
         """Take the next larger window, which settles the extrema of the one before."""
         if self._top:
-            self._found[-1] = _pick(self._found[-1], self._alive & self._top.unbeaten_by(peaks))
+            self._settled.append(self._top.pick(self._alive & self._top.unbeaten_by(peaks)))
         self._alive = peaks.unbeaten_by(self._top or peaks)  # The first has only itself to pass.
-        self._found.append((peaks.index, peaks.sums))
         self._top = peaks
 
     def extrema(self) -> tuple[Array, Array, Array]:
         """The step, `Peaks.index` and sum of each, in increasing order of the first two."""
-        found = [*self._found[:-1], _pick(self._found[-1], self._alive)]
+        assert self._top, "a ladder has at least one step"
+        found = [*self._settled, self._top.pick(self._alive)]
         index, sums = map(np.concatenate, zip(*found, strict=True))
         step = np.repeat(np.arange(len(found)), [len(each) for each, _ in found])
-        central = plateau_centres(step * self._stride + index, sums, self.pitch)
+        rows, pitch = self._top.rows + 1, self._top.pitch  # Spares keep plateaus apart.
+        central = plateau_centres(step * (rows * pitch) + index, sums, pitch)
         return step[central], index[central], sums[central]
 
 
-def _pick(found: tuple[Array, Array], mask: Array) -> tuple[Array, Array]:
-    [kept] = mask.nonzero()
-    return found[0][kept], found[1][kept]
+def _least_sum(threshold: float, divisor: int, dtype: np.dtype) -> float:
+    """The least sum whose torque reaches the threshold; integers compare faster with an integer."""
+    if dtype.kind != "i":
+        return threshold * divisor
+    below = int(min(float(threshold) * divisor, 2**63))
+    return below + (below / divisor < float(threshold))
 
 
 def _spatial_extrema(framed: Array, least: float) -> Array:

@@ -12,7 +12,7 @@ from ..image.edges import C, edges
 from .forces import UNIT, as_force, forces
 from .integral import force_planes, recentre
 from .patches import Window, check_sides, extent, leverage, normalise
-from .tables import Integrals
+from .tables import Integrals, exact_bits
 
 BAND = 1 << 16  # Pixels of a large map to work on at once, so that the terms stay in cache.
 NARROW = 28  # A margin, in columns, that is enough for most windows.
@@ -78,15 +78,16 @@ def torque_maps(
     np.empty(30 << 20, np.uint8)
     height, width = np.array(sorted(set(windows), key=itemgetter(1, 0))).T
     # Smaller windows get tables of their own, with narrower margins and integers, so faster.
-    huge = UNIT * leverage(height, width, diagonal) >= 2**31
+    bits = exact_bits(UNIT * leverage(height, width, diagonal))
+    huge = bits == 64
     wide = extent(height, width, diagonal)[1] > NARROW
     for tier in (~wide & ~huge, wide & ~huge, huge):
         if tier.any():
-            yield from _from_one_table(force, height[tier], width[tier], diagonal)
+            yield from _from_one_table(force, height[tier], width[tier], bits[tier], diagonal)
 
 
 def _from_one_table(
-    force: Array, height: Array, width: Array, diagonal: bool
+    force: Array, height: Array, width: Array, bits: Array, diagonal: bool
 ) -> Iterator[tuple[Window, Array]]:
     maps = _in_bands if force[0].size > 8 * BAND else _whole if diagonal else _by_strips
     margin = extent(height, width, diagonal).max(axis=1)
@@ -95,10 +96,9 @@ def _from_one_table(
     integrals = Integrals(
         force_planes(force, height, width, diagonal), diagonal, margin, for_maps=True
     )
-    short = UNIT * leverage(height, width, diagonal) < 2**15
-    for these, dtype in (short, np.int16), (~short, integrals.tables.dtype):
-        if windows := [*zip(height[these].tolist(), width[these].tolist(), strict=True)]:
-            yield from zip(windows, maps(integrals.astype(dtype), windows), strict=True)
+    for each in np.unique(bits):
+        windows = [*zip(height[bits == each].tolist(), width[bits == each].tolist(), strict=True)]
+        yield from zip(windows, maps(integrals.astype(f"int{each}"), windows), strict=True)
 
 
 def _whole(integrals: Integrals, windows: list[Window]) -> Iterator[Array]:

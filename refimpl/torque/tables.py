@@ -115,6 +115,11 @@ def _box(read: Callable[[Any], Array], corners: Any) -> Array:
     return total
 
 
+def exact_bits(bound: Any) -> Array:
+    """The width of the narrowest integers that hold totals up to each bound."""
+    return np.where(bound < 2**15, 16, np.where(bound < 2**31, 32, 64))
+
+
 def exact_dtype(bound: Any) -> Any:
-    """Integers for tables whose totals stay within these bounds."""
-    return np.int32 if np.max(bound) < 2**31 else np.int64
+    """Integers to build tables in, for all of these bounds; NumPy sums 16 bits slowly."""
+    return np.dtype(f"int{exact_bits(bound).max(initial=32)}")

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances, pairwise_distances_argmin_min
@@ -88,7 +87,7 @@ def test_bounds_lose_none_of_the_nearest_centres(noise, stray, count, dtype):
     points[:50] = centres[:50]
     assert Ranker(centres - centres.mean(axis=0), count, len(points)).axes is not None
     found = refimpl.nearest(points, centres, count)
-    squared = cdist(points, centres, "sqeuclidean")
+    squared = pairwise_distances(points.astype(float), centres.astype(float), "sqeuclidean")
     expected = np.sort(squared, axis=1)[:, :count]
     assert np.allclose(
         np.take_along_axis(squared, found, 1), expected, 100 * np.finfo(dtype).eps, 0

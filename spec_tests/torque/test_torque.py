@@ -41,7 +41,9 @@ def test_leverage_bounds_the_arms_of_every_window_closely(diagonal):
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
-@pytest.mark.parametrize("side", [9, 11, 13, 15, 405, 407, 583, 585, 587])
+@pytest.mark.parametrize(
+    "side", [7, 9, 11, 13, 15, 19, 21, 23, 403, 405, 407, 583, 585, 587, 811, 815]
+)
 def test_the_greatest_possible_sum_fits_the_integers_chosen_for_it(side, diagonal):
     """Every force is at its longest and turns the same way, at sides where the dtype changes."""
     reach = extent(side, side, diagonal)[0]
