@@ -12,7 +12,7 @@ import numpy as np
 from ..image import Array
 from . import Path
 
-FORMAT = 1
+FORMAT = 2
 
 Target = Path | BinaryIO
 Header = dict[str, Any]

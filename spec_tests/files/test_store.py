@@ -71,7 +71,7 @@ WHOLE = (KEPT / "model.npz").read_bytes()
         (b"\x80\x04K\x01.", "not a refimpl model"),
         ((KEPT / "images.npz").read_bytes(), "not a refimpl model"),
         ((KEPT / "index.npz").read_bytes(), "is a refimpl index"),
-        (rewritten(lambda header, _: header.update(format=2)), "upgrade refimpl"),
+        (rewritten(lambda header, _: header.update(format=3)), "upgrade refimpl"),
         (rewritten(lambda header, _: header["method"].pop("longest")), "Method.longest"),
         (rewritten(lambda header, _: header["method"].update(type="Popen")), "damaged"),
         (rewritten(lambda _, members: members.update(svm=np.array([print]))), "not a refimpl"),
