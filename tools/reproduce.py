@@ -20,7 +20,7 @@ from refimpl import METHODS, evaluate_retrieval
 from refimpl.cli.arguments import add_workers
 from refimpl.cli.workers import Skipped, running
 from refimpl.files.folders import find_classes
-from refimpl.files.store import replacing
+from refimpl.files.writing import replacing
 from refimpl.pipelines.evaluation import Split
 
 ROOT = Path(__file__).parents[1]

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..image import Array
-from ..image.components import components
 from ..image.edges import C, Edges, edges
+from ..kernels.components import components
 
 GAP = 2
 LARGEST = 4
@@ -91,7 +91,7 @@ def kas(
     image: ArrayLike, *, c: float = C, shortest: float = 4, limit: int = 3000
 ) -> list[tuple[Array, Array, Array]]:
     """For k = 1 to 4, descriptors ``(n, 5k − 2)``, rows and columns of at most `limit` chains."""
-    found = segments(edges(image, c=c), shortest)
+    found = segments(edges(image, c=c, thin=False), shortest)
     chains = np.arange(len(found.length))[:, None]
     results = []
     for _ in range(LARGEST):

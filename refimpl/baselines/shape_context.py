@@ -39,7 +39,7 @@ def shape_context(
     """
     if radius < 1 or step < 1:
         raise ValueError(f"radius and step must be at least 1, not {radius} and {step}")
-    d_row, d_col, halves = edges(image, c=c)
+    d_row, d_col, halves = edges(image, c=c, thin=False)
     planes = direction_planes(d_row, d_col)
     planes *= (halves / 2 / np.hypot(d_row, d_col).clip(1))[..., None]  # Each edge counts once.
     padded = np.pad(planes, [(radius, radius), (radius, radius), (0, 0)])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..files.folders import find_classes, find_images
 from ..files.images import read_image
-from ..files.store import check_writable, replacing
+from ..files.writing import check_writable, replacing
 from ..image.grey import shrink
 from ..pipelines.index import Index
 from ..pipelines.recognizer import Recognizer
@@ -92,7 +92,7 @@ def describe(arguments: Namespace) -> None:
         np.savez(
             file,
             image=image,
-            **vars(patches),
+            **patches.columns(),
             mst=mst(image, patches, align=arguments.align),
             dogrsa=dogrsa(image),
             dogrsa_joint=dogrsa_joint(image),

@@ -13,7 +13,7 @@ from ..conformance.operations import OPERATIONS, operation_named
 from ..conformance.runner import Check, Outcome, check_of, run_checks
 from ..files.folders import find_images
 from ..files.images import UnreadableImage, read_picture
-from ..files.store import check_writable, replacing
+from ..files.writing import check_writable, replacing
 from .output import say
 
 EXAMPLES = 30

@@ -15,7 +15,9 @@ from ..torque.detector import mtp
 
 # The paper's system, with codebooks and a limit on patches to suit small, simple scenes.
 _CODER = Llc(256, sample=20_000)
-SMALL = Method("small mtp-mst", "cosine", channels(MtpMst(limit=1500, align=False), _CODER, _CODER))
+SMALL = Method(
+    "small mtp-mst", "cosine", channels(MtpMst(thin=False, limit=1500, align=False), _CODER, _CODER)
+)
 
 
 def demo(arguments: Namespace) -> None:

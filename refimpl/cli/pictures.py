@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 
 from ..files.images import UnreadableImage, read_image
-from ..files.store import check_writable, replacing
+from ..files.writing import check_writable, replacing
 from ..image import Array
 from ..image.edges import edges
 from ..image.grey import shrink
@@ -69,7 +69,7 @@ def stages(image: Array) -> Figure:
         panels["d"].add_patch(Polygon(_corners(patch), fill=False, color="gold"))
         panels["d"].scatter(col, row, 16, values, cmap="RdBu_r", norm=_centred(values))
 
-    strong = edges(image, c=0.1).halves > 0
+    strong = edges(image, c=0.1, thin=False).halves > 0
     _image(panels["e"], 255 * ~strong, "DoGRSA's edges and their centroid")
     if strong.any():
         centre_row, centre_col = centroid(*np.nonzero(strong))

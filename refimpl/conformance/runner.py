@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..files.store import replacing
+from ..files.writing import replacing
 from ..torque.patches import Patches
 from . import SPEC, Profile, Values, wire
 from .cases import Case

@@ -28,7 +28,7 @@ def loads(text: str | bytes) -> Any:
 def _encode(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return {"dtype": value.dtype.name, "shape": value.shape, "data": value.ravel().tolist()}
-    return vars(value) if isinstance(value, Patches) else value.item()
+    return value.columns() if isinstance(value, Patches) else value.item()
 
 
 def _decode(fields: dict[str, Any]) -> Any:

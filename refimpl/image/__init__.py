@@ -4,8 +4,6 @@ An *image* is a ``(rows, cols)`` array of ``uint8``. Rows run down and columns r
 pair of coordinates or components is in that order.
 """
 
-from typing import Any
+from ..kernels import Array
 
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
+__all__ = ["Array"]

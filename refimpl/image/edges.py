@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..kernels.sobel import sobel
 from . import Array
 from .grey import grey
 
@@ -24,29 +25,13 @@ class Edges(NamedTuple):
 
 
 def gradient(image: ArrayLike) -> tuple[Array, Array]:
-    """Sobel derivatives, repeating the border pixel (DoGRSA Eq. 1, clause EDGE-1).
+    """``∇I = (∂I/∂row, ∂I/∂col)``, by Sobel's filter (DoGRSA Eq. 1, clause EDGE-1).
 
     Returns
     -------
     d_row, d_col : (rows, cols) int16 arrays in -1020..1020
     """
-    levels = grey(image)
-    rows, cols = levels.shape
-    stride = cols + 2
-    padded = np.empty((rows + 3, stride), np.int16)
-    padded[1:-2, 1:-1] = levels
-    padded[0], padded[-2:] = padded[1], padded[-3]
-    padded[:, 0], padded[:, -1] = padded[:, 1], padded[:, -2]
-    # Flat, a step right is 1 and a step down is `stride`, so that each pass is one unbroken run.
-    flat = padded.ravel()
-
-    def sobel(across: int, along: int) -> Array:
-        rise = flat[2 * across :] - flat[: -2 * across]
-        pairs = rise[along:] + rise[:-along]
-        smooth = pairs[along:] + pairs[:-along]  # (1, 1) twice is (1, 2, 1).
-        return smooth[: rows * stride].reshape(rows, stride)[:, :cols].copy()
-
-    return sobel(stride, 1), sobel(1, stride)
+    return sobel(grey(image))
 
 
 def squared_magnitude(d_row: Array, d_col: Array) -> Array:
@@ -66,7 +51,9 @@ def strong(squared: Array, c: float) -> Array:
     largest = int(squared.max())
     if largest < FLOOR**2:
         return np.zeros(squared.shape, bool)
-    return squared >= max(1, -(-largest * int(1000 * c + 0.5) ** 2 // 1000**2))
+    thousandths = int(1000 * float(c) + 0.5)
+    least = -(-largest * thousandths**2 // 1000**2)  # c² · max G², rounded up.
+    return squared >= max(1, least)
 
 
 def crests(d_row: Array, d_col: Array, squared: Array) -> Array:

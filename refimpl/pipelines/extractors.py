@@ -54,7 +54,7 @@ class DenseMst:
     c: float = C
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
-        force = forces(*edges(image, c=self.c))
+        force = forces(*edges(image, c=self.c, thin=False))
         sides = np.array([side for side in self.sides if side <= min(image.shape)], int)
         axes = (grid(side, 3, self.step) for side in image.shape)
         side, row, col = (each.ravel() for each in np.meshgrid(sides, *axes, indexing="ij"))
@@ -73,7 +73,7 @@ class DenseSift:
     """Take square roots, as RootSIFT does, and drop the faint descriptors."""
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
-        d_row, d_col, halves = edges(image)
+        d_row, d_col, halves = edges(image, thin=False)
         seen = np.s_[:] if halves.any() else np.s_[:1, :1]  # No patch fits in a single pixel.
         planes = direction_planes(d_row[seen], d_col[seen])
         found = _join(image, [on_grid(planes, size, self.step) for size in self.sizes])

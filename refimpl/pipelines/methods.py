@@ -85,12 +85,12 @@ def channels(features: Extractor, *coders: Coder, weight: float = 1) -> tuple[Ch
 
 # The regulariser, the limit and `align` depart from the paper: see docs/results.md.
 _LLC = Llc(2048, regulariser=0.03)
-_MTP_MST = channels(MtpMst(limit=15_000, align=False), _LLC, _LLC)
+_MTP_MST = channels(MtpMst(thin=False, limit=15_000, align=False), _LLC, _LLC)
 _SIFT_LLC = DenseSift((16, 24, 32), step=6), _LLC
 _KAS_CODERS = [replace(_LLC, words=words) for words in (64, 1024, 1024, 1024)]
 _SIFT = DenseSift((16,), step=8)
 _SOFT_MST = MtpMst(
-    c=0.05, soft=192, scales=(4, 6, 9, 14, 20), threshold=0.2, limit=8000, align=False
+    c=0.05, thin=False, soft=192, scales=(4, 6, 9, 14, 20), threshold=0.2, limit=8000, align=False
 )
 _MST_VLAD = channels(_SOFT_MST, Vlad(128), Vlad(128), weight=0.5)
 _SIFT_VLAD = channels(DenseSift((12, 16, 24, 32, 48), step=4, root=True), Vlad(256))

@@ -100,7 +100,9 @@ def dogrsa(
     (orientations + radii + slopes,) float64 array
         Three histograms that each sum to one, or all zeros if the image has no edges.
     """
-    return signature(*edges(image, c=c), orientations=orientations, radii=radii, slopes=slopes)
+    return signature(
+        *edges(image, c=c, thin=False), orientations=orientations, radii=radii, slopes=slopes
+    )
 
 
 def signature(

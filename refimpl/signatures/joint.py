@@ -66,7 +66,7 @@ def dogrsa_joint(image: ArrayLike) -> Array:
     (512,) float64 array
         Non-negative and summing to one, or all zeros if the image has no edges.
     """
-    d_row, d_col, halves = edges(image, c=0.1)
+    d_row, d_col, halves = edges(image, c=0.1, thin=False)
     pixel = np.flatnonzero(halves > 0)
     if len(pixel) == 0:
         return np.zeros(LENGTH)

@@ -306,7 +306,7 @@ def _same_patches(expected: Patches, actual: Patches, tolerance: float) -> None:
         ends = [(p.torque.min(initial=-0.3), p.torque.max(initial=0.3)) for p in (expected, actual)]
         assert_close("least and greatest torque", ends[0], ends[1], tolerance)
     else:
-        assert_same_set(vars(expected), vars(actual))
+        assert_same_set(expected.columns(), actual.columns())
 
 
 def _same_descriptors(expected: Any, actual: Any, tolerance: float, align: bool) -> None:

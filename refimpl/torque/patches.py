@@ -31,6 +31,10 @@ class Patches:
     def __post_init__(self) -> None:
         vars(self).update({name: np.atleast_1d(field) for name, field in vars(self).items()})
 
+    def columns(self) -> dict[str, Array]:
+        """The six arrays, by name."""
+        return dict(vars(self))
+
     def __len__(self) -> int:
         return len(self.row)
 

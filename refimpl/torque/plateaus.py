@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..image import Array
-from ..image.components import components
+from ..kernels.components import components
 
 
 def plateau_centres(index: Array, value: Array, pitch: int) -> Array:

@@ -14,7 +14,7 @@ import pytest
 from spec_tests.support import ROOT, python
 
 UV = sys.executable, "-m", "uv"
-LAYERS = ["image", "torque", "signatures", "baselines", "coding", "matching"]
+LAYERS = ["kernels", "image", "torque", "signatures", "baselines", "coding", "matching"]
 LAYERS += ["files", "pipelines", "conformance", "testing", "cli"]
 OTHERS = {"files": {"PIL"}, "pipelines": {"sklearn"}, "testing": {"hypothesis"}}
 OTHERS["cli"] = {"tqdm", "matplotlib", "distributed"}
