@@ -98,6 +98,8 @@ def parser() -> Parser:
     add("--timeout", type=_seconds, default=30, metavar="SECONDS", help="a reply (default: 30)")
     add("--json", nargs="?", const="-", metavar="FILE", help="report as JSON, here or in a file")
     add("--junit", metavar="FILE", help="also report as JUnit XML")
+    add("--model", metavar="MODEL", help="check the port's answers with this stored model")
+    add("--picture", metavar="OUT.png", help="also draw the first failure")
 
     command(".conform", "serve", "answer conform's requests with the reference")
     return root
