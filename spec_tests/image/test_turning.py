@@ -30,7 +30,7 @@ def test_a_turn_equals_pillows(degrees):
 def test_a_turn_cuts_nothing_off():
     image = np.zeros((40, 90), np.uint8)
     image[:8, :8] = image[:8, -8:] = image[-8:, :8] = image[-8:, -8:] = 250
-    assert turned(image, 30).sum() == pytest.approx(image.sum(), rel=0.01)
+    assert turned(image, 30).sum() / image.sum() == pytest.approx(1, abs=0.01)
 
 
 def test_a_plain_image_stays_plain():
