@@ -8,7 +8,7 @@ import numpy as np
 
 from ..files import Path, store
 from ..files.folders import find_images
-from ..matching.distances import DISTANCES, Directions, Histograms
+from ..matching.distances import DISTANCES, Collection
 from .encoder import Encoder, allocate, readable_vectors
 from .methods import Method, method_named
 from .runner import LOCAL, NoContours, Runner, Source, as_sources, is_path, load
@@ -50,7 +50,7 @@ class Index:
         self._keys: list[Key] = []
         self._rows: dict[Key, int] = {}
         self._vectors = allocate(0, self.method.length)  # With spare rows after the keys' own.
-        self._prepared: Histograms | Directions | None = None
+        self._prepared: Collection | None = None
         self._folder = ""
         self._stamps: dict[str, Stamp] = {}  # By path within the folder.
 
@@ -163,7 +163,7 @@ class Index:
             self._encoder, self._folder, self._stamps = encoder, header["folder"], header["stamps"]
             self._set_keys(header["keys"])
             vectors = arrays["vectors"].reshape(len(self), self.method.length)
-            self._vectors = np.asarray(vectors, order=self._distance.order)
+            self._vectors = np.ascontiguousarray(vectors)
         return self
 
     def _add(self, sources: Sequence[Source], keys: Sequence[Any], runner: Runner) -> list[Any]:
@@ -173,7 +173,7 @@ class Index:
         first = len(self)
         if first + len(sources) > len(self._vectors):
             count = max(first + len(sources), first + first // 4)
-            grown = allocate(count, self.method.length, order=self._distance.order)
+            grown = allocate(count, self.method.length)
             grown[:first] = self._vectors[:first]
             self._vectors, self._prepared = grown, None
         encoder = self._encoder or Encoder.fit(self.method, sources, self.seed, runner)
