@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..kernels.resampling import area_totals, mix_channels
 from . import Array
 
 WHITE = 255
@@ -34,7 +35,7 @@ def grey(picture: ArrayLike) -> Array:
         array = array.astype(bool)
     levels = _eight_bits(array)
     if levels.ndim == 3:
-        levels = np.vstack([_luma(band) for band in _bands(levels)])
+        levels = _luma(levels)
     return _as_image(levels)
 
 
@@ -47,39 +48,26 @@ def shrink(image: ArrayLike, longest: int = 300) -> Array:
     -------
     (rows, cols) uint8 array
     """
+    return _as_image(shrink_levels(grey(image), longest))
+
+
+def shrink_levels(levels: Array, longest: int) -> Array:
+    """`shrink`, for levels that have been through `grey` already."""
+    size, longest = max(levels.shape), int(longest)
     if longest < 1:
         raise ValueError(f"longest must be at least 1 pixel, not {longest}")
-    levels = grey(image)
-    size = max(levels.shape)
     if size <= longest:
         return levels
     rows, cols = (max(1, (2 * side * longest + size) // (2 * size)) for side in levels.shape)
-    totals = _area_totals(_area_totals(levels, cols).T, rows).T
-    return _as_image((2 * totals + levels.size) // (2 * levels.size))
-
-
-def _bands(values: Array) -> list[Array]:
-    """A few rows at a time, so that their wider intermediate values stay in cache."""
-    return np.array_split(values, 1 + (values.size >> 18))
+    means = (2 * area_totals(levels, rows, cols) + levels.size) // (2 * levels.size)
+    return means.astype(np.uint8, order="C")
 
 
 def _luma(colours: Array) -> Array:
-    red, green, blue, *alpha = np.moveaxis(colours, 2, 0).astype(np.uint32, order="C")
-    luma = (299 * red + 587 * green + 114 * blue + 500) // 1000  # ITU-R BT.601.
-    if alpha:
-        luma = WHITE - ((WHITE - luma) * alpha[0] + WHITE // 2) // WHITE
-    return luma.astype(np.uint8)
-
-
-def _area_totals(values: Array, count: int) -> Array:
-    """Sum each row over `count` equal spans, in units of ``1 / count`` of a column."""
-    cols = values.shape[1]
-    first, part = np.divmod(np.arange(count) * cols, count)
-    totals = count * np.vstack([np.add.reduceat(b, first, 1, np.int64) for b in _bands(values)])
-    before = part * values[:, first]  # This much of a span's first column is the last span's.
-    totals -= before
-    totals[:, :-1] += before[:, 1:]
-    return totals
+    luma = mix_channels(colours[..., :3], (299, 587, 114))  # ITU-R BT.601.
+    if colours.shape[2] == 4:
+        luma = WHITE - ((WHITE - luma) * colours[..., 3].astype(np.uint16) + WHITE // 2) // WHITE
+    return luma
 
 
 def _as_image(levels: Array) -> Array:

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from ..files import Path
 from ..files.images import UnreadableImage, read_image
 from ..image import Array
-from ..image.grey import grey
+from ..image.grey import grey, shrink
+from ..image.trim import trim
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -25,6 +26,26 @@ BATCH = 16  # Images in one task, at most.
 
 class NoContours(ValueError):
     """An image in which a method finds nothing to describe."""
+
+
+@dataclass(frozen=True)
+class Framing:
+    """How a picture of any size becomes the small image that a method describes.
+
+    Parameters
+    ----------
+    longest : the most pixels that a side may have
+    trim : first cut away any plain background, so that the object's place does not matter
+    draft : let the decoder do most of the shrinking of a large JPEG file
+    """
+
+    longest: int = 300
+    trim: bool = False
+    draft: bool = False
+
+    def apply(self, image: ArrayLike) -> Array:
+        """The framed image, which framing again leaves as it is."""
+        return trim(image, self.longest) if self.trim else shrink(image, self.longest)
 
 
 @dataclass(frozen=True)
@@ -45,10 +66,14 @@ class Runner:
     on_skip: Callable[[ValueError], None] | None = None
 
     def map(
-        self, work: Callable[[Array], Result], sources: Sequence[Source], stage: str
+        self,
+        work: Callable[[Array], Result],
+        sources: Sequence[Source],
+        stage: str,
+        framing: Framing | None = None,
     ) -> Iterator[Result | UnreadableImage]:
-        """`work` on the grey image of each source, in order; an unreadable one is its error."""
-        results = self._results(work, sources)
+        """`work` on what `load` gives for each source, in order; an unreadable one is its error."""
+        results = self._results(_Job(work, framing), sources)
         return iter(self.progress(results, stage, len(sources))) if self.progress else results
 
     def skip(self, reason: ValueError) -> None:
@@ -58,17 +83,17 @@ class Runner:
         elif isinstance(reason, UnreadableImage):
             raise reason
 
-    def _results(self, work: Callable[[Array], Any], sources: Sequence[Source]) -> Iterator[Any]:
+    def _results(self, job: "_Job", sources: Sequence[Source]) -> Iterator[Any]:
         if self.executor is None or len(sources) == 1:
             for position, source in enumerate(sources):
-                yield from _batch(work, [source], position)
+                yield from _batch(job, [source], position)
             return
         size = max(1, min(BATCH, len(sources) // (4 * self.workers)))
         flying: deque[Future[list[Any]]] = deque()
         try:
             for start in range(0, len(sources), size):
                 flying.append(
-                    self.executor.submit(_batch, work, sources[start : start + size], start)
+                    self.executor.submit(_batch, job, sources[start : start + size], start)
                 )
                 if len(flying) == 3 * self.workers:
                     yield from flying.popleft().result()
@@ -99,19 +124,28 @@ def name_of(source: Any, position: int) -> str:
     return str(os.fspath(source)) if is_path(source) else f"image {position}"
 
 
-def load(source: Any) -> Array:
-    """The grey image of a source."""
-    return read_image(source) if is_path(source) else grey(source)
+def load(source: Any, framing: Framing | None = None) -> Array:
+    """The grey image of a source: framed, or else at its full size."""
+    image = read_image(source) if is_path(source) else grey(source)
+    return framing.apply(image) if framing else image
 
 
-def _batch(work: Callable[[Array], Any], sources: Sequence[Source], start: int) -> list[Any]:
+@dataclass(frozen=True)
+class _Job:
+    """What is the same for every batch, and so goes to a cluster's worker only once."""
+
+    work: Callable[[Array], Any]
+    framing: Framing | None
+
+
+def _batch(job: _Job, sources: Sequence[Source], start: int) -> list[Any]:
     results = []
     for position, source in enumerate(sources, start):
         try:
-            image = load(source)
+            image = load(source, job.framing)
         except ValueError as error:
             named = is_path(source)
             results.append(UnreadableImage(str(error) if named else f"image {position}: {error}"))
         else:
-            results.append(work(image))
+            results.append(job.work(image))
     return results

@@ -1,0 +1,109 @@
+"""Trimming a picture to the object in it, so that its place and its frame do not matter.
+
+The *border* of an image is its outermost pixels. The *ground* is the plain background, where the
+border shows one, and the *object* is whatever differs from the ground.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import Array
+from .grey import grey, shrink_levels
+
+Box = tuple[slice, slice]
+
+
+class Ground(NamedTuple):
+    """A plain background: its level, and how far from that level a pixel of it may stray."""
+
+    level: int
+    tolerance: int
+
+    def covers(self, levels: Array) -> Array:
+        """The mask of the levels that belong to this ground."""
+        return (levels >= self.level - self.tolerance) & (levels <= self.level + self.tolerance)
+
+
+def trim(image: ArrayLike, longest: int = 300) -> Array:
+    """The object on a plain background, shrunk and given a margin (clauses TRIM-1 to TRIM-6).
+
+    The result is the same wherever the object lies, in a frame of any size. A picture with no
+    plain background, such as an ordinary photograph, is only shrunk.
+
+    Returns
+    -------
+    (rows, cols) uint8 array with no side above `longest`
+    """
+    levels = grey(image)
+    # Shrinking can fade an object's tip or smooth a background, which leaves more to trim.
+    while not np.array_equal(levels, trimmed := _trim_once(levels, int(longest))):
+        levels = trimmed
+    return levels
+
+
+def find_ground(image: Array) -> Ground | None:
+    """The plain background that the border shows, if it shows one (clauses TRIM-1 to TRIM-3)."""
+    top, bottom, left, right = sides = _sides(image)
+    border = np.concatenate(sides)
+    level = _median(np.array([top[0], top[-1], bottom[0], bottom[-1], _median(border)]))
+    contrast = _contrast(image, level)
+    grain = _median(np.concatenate([abs(np.diff(side, prepend=side[0])) for side in sides]))
+    ground = Ground(level, max(contrast // 16, 6 * grain))
+    if 3 * ground.tolerance >= contrast:
+        return None
+    between_bars = any(ground.covers(np.r_[pair]).all() for pair in [(top, bottom), (left, right)])
+    of_silhouette = abs(border - level) >= contrast - ground.tolerance
+    touched = (ground.covers(border) | of_silhouette).mean() >= 7 / 8
+    return ground if between_bars or touched else None
+
+
+def object_box(image: Array, ground: Ground) -> Box:
+    """The smallest box that holds every pixel which the ground does not cover (clause TRIM-4)."""
+
+    def span(axis: int) -> slice:
+        plain = ground.covers(image.min(axis)) & ground.covers(image.max(axis))
+        occupied = np.flatnonzero(~plain)
+        return slice(occupied[0], occupied[-1] + 1)
+
+    return span(1), span(0)
+
+
+def is_photograph(inside: Array, level: int) -> bool:
+    """Whether an object on a ground of this level fills its box with many tones (clause TRIM-5)."""
+    ground = Ground(level, _contrast(inside, level) // 16)
+    if ground.covers(np.concatenate(_sides(inside))).mean() >= 1 / 4:
+        return False
+    body = inside[~ground.covers(inside)]
+    return bool(Ground(_median(body), ground.tolerance).covers(body).mean() < 3 / 4)
+
+
+def margin(side: int) -> int:
+    """The width of ground to leave round an object whose longer side is `side` (clause TRIM-6)."""
+    return 2 + side // 16
+
+
+def _trim_once(image: Array, longest: int) -> Array:
+    ground = find_ground(image)
+    if ground is None:
+        return shrink_levels(image, longest)
+    inside = image[object_box(image, ground)]
+    room = longest - 2 * margin(longest)
+    if room < 1 or is_photograph(inside, ground.level):
+        return shrink_levels(inside, longest)
+    inside = shrink_levels(inside, room)
+    return np.pad(inside, margin(max(inside.shape)), constant_values=ground.level)
+
+
+def _contrast(image: Array, level: int) -> int:
+    return max(int(image.max()) - level, level - int(image.min()))
+
+
+def _sides(image: Array) -> list[Array]:
+    return [side.astype(int) for side in (image[0], image[-1], image[:, 0], image[:, -1])]
+
+
+def _median(values: Array) -> int:
+    """The middle value, or the greater of the two in the middle."""
+    return int(np.partition(values, len(values) // 2)[len(values) // 2])
