@@ -27,8 +27,8 @@ def test_the_least_few_come_with_their_ties_and_are_finite(count, slack):
 @pytest.mark.parametrize("columns", [7, 24])
 def test_the_sieve_keeps_the_best_rows_and_few_others(columns, count):
     rng = np.random.default_rng(0)
-    table = rng.random((12_000, columns), np.float32) + np.float32(0.5)
-    query, sieve = rng.uniform(0.5, 1.5, columns), Sieve(table)
+    table = np.float32(rng.dirichlet([2] * columns, 12_000) * rng.uniform(1, 1.02, (12_000, 1)))
+    query, sieve = rng.dirichlet([2] * columns), Sieve(table)
 
     def score(rows):
         return np.minimum(query, rows).sum(axis=1) / rows.sum(axis=1)
