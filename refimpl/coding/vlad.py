@@ -42,7 +42,11 @@ def vlad(points: Array, centres: Array, spreads: Array) -> Array:
     -------
     (words · 2 · dims,) array of length one, or zeros if there are no points
     """
-    words = nearest(points, centres)[:, 0]
+    return residual_sums(points, nearest(points, centres)[:, 0], centres, spreads)
+
+
+def residual_sums(points: Array, words: Array, centres: Array, spreads: Array) -> Array:
+    """`vlad`, given each point's word."""
     order = np.argsort(words.astype(np.min_scalar_type(len(centres))), stable=True)
     used, starts = np.unique(words[order], return_index=True)
     z = (points[order] - centres[words[order]]) / spreads[words[order]]

@@ -1,18 +1,23 @@
 """Coders: each learns some arrays from a sample of descriptors, and pools features with them."""
 
+import math
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from operator import contains
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ..coding.fuzzy import FUZZINESS, fuzzy_cmeans, memberships
 from ..coding.kmeans import count_distinct, kmeans
-from ..coding.llc import NEIGHBOURS, REGULARISER, llc
+from ..coding.llc import NEIGHBOURS, REGULARISER, llc_weights
 from ..coding.nearest import nearest
 from ..coding.spm import GRIDS, pyramid_histogram, spm
-from ..coding.vlad import half_whitening, placed, spreads, vlad
+from ..coding.vlad import LEAST_SPREAD, half_whitening, placed, residual_sums, spreads
 from ..files.store import Arrays
 from ..image import Array
+from .parameters import Amount, Count, Few, Parameters, Positive, Within
+
+LARGEST_LEARNED = 1e9  # No sound codebook comes near this, and its square is still finite.
 
 
 class Features(NamedTuple):
@@ -25,7 +30,7 @@ class Features(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Coder:
+class Coder(Parameters):
     """The base of all coders. By itself it passes on a signature, which is already one vector."""
 
     arrays: ClassVar[tuple[str, ...]] = ()
@@ -43,8 +48,31 @@ class Coder:
         """The arrays that `encode` needs."""
         return {}
 
-    def encode(self, features: Features, learned: Arrays) -> Array:
-        """One vector for all of an image's features; zeros if there are none."""
+    def check(self, learned: Arrays, dims: int) -> None:
+        """Refuse arrays that `learn` cannot have made from descriptors of this length."""
+
+    @property
+    def nearest_words(self) -> int:
+        """How many of its nearest words each feature is given to."""
+        return 0
+
+    def points(self, features: Features, learned: Arrays) -> Array:
+        """The features in the form that is compared with the words."""
+        return features.descriptors
+
+    def encode(self, features: Features, learned: Arrays, words: Array | None = None) -> Array:
+        """One vector for all of an image's features; zeros if there are none.
+
+        `words`, if given, take the place of the search for each feature's nearest words.
+        """
+        points = self.points(features, learned)
+        if words is None and self.nearest_words:
+            centres = learned["centres"]
+            words = nearest(points, centres, min(self.nearest_words, len(centres)))
+        return self.pool(features._replace(descriptors=points), learned, words)
+
+    def pool(self, features: Features, learned: Arrays, words: Any) -> Array:
+        """The last step of `encode`, on features whose descriptors are `points`."""
         return features.descriptors[0]
 
 
@@ -52,13 +80,13 @@ class Coder:
 class Codebook(Coder):
     """The base of the coders that learn `words` centres by k-means, from `sample` descriptors."""
 
-    words: int
-    sample: int = field(default=100_000, kw_only=True)
+    words: Count
+    sample: Count = field(default=100_000, kw_only=True)
     arrays: ClassVar[tuple[str, ...]] = ("centres",)
 
     def draw(self, features: Features, images: int, rng: "np.random.Generator") -> Array:
-        order = rng.permutation(len(features.descriptors))
-        return features.descriptors[order[: -(-self.sample // images)]]
+        share = math.ceil(self.sample / images)
+        return features.descriptors[rng.permutation(len(features.descriptors))[:share]]
 
     def learn(self, sample: Array, seed: int) -> Arrays:
         """Fewer centres if the sample has too few distinct points, and one if it is empty."""
@@ -66,12 +94,15 @@ class Codebook(Coder):
             return {"centres": np.zeros((1, sample.shape[1]), sample.dtype)}
         return {"centres": kmeans(sample, count_distinct(sample, self.words), seed=seed)}
 
+    def check(self, learned: Arrays, dims: int) -> None:
+        _check_array(learned, "centres", range(1, self.words + 1), dims)
+
 
 @dataclass(frozen=True)
 class Pyramid(Codebook):
     """The base of the coders that pool words over the cells of some `grids`."""
 
-    grids: tuple[int, ...] = GRIDS
+    grids: tuple[Few, ...] = GRIDS
 
     def length(self, dims: int) -> int:
         return self.words * sum(grid**2 for grid in self.grids)
@@ -81,14 +112,16 @@ class Pyramid(Codebook):
 class Llc(Pyramid):
     """LLC codes, max-pooled (Xu et al. §4.1)."""
 
-    neighbours: int = NEIGHBOURS
-    regulariser: float = REGULARISER
+    neighbours: Few = NEIGHBOURS
+    regulariser: Positive = REGULARISER
 
-    def encode(self, features: Features, learned: Arrays) -> Array:
+    @property
+    def nearest_words(self) -> int:
+        return self.neighbours
+
+    def pool(self, features: Features, learned: Arrays, words: Array) -> Array:
         points, row, col, shape = features
-        words, weights = llc(
-            points, learned["centres"], neighbours=self.neighbours, regulariser=self.regulariser
-        )
+        weights = llc_weights(points, learned["centres"], words, regulariser=self.regulariser)
         return spm(words, weights, row, col, shape, self.words, grids=self.grids)
 
 
@@ -96,9 +129,12 @@ class Llc(Pyramid):
 class Bag(Pyramid):
     """Counts of each descriptor's nearest word (clause BOW-1)."""
 
-    def encode(self, features: Features, learned: Arrays) -> Array:
-        points, row, col, shape = features
-        words = nearest(points, learned["centres"])
+    @property
+    def nearest_words(self) -> int:
+        return 1
+
+    def pool(self, features: Features, learned: Arrays, words: Array) -> Array:
+        _, row, col, shape = features
         ones = np.ones(words.shape)
         return pyramid_histogram(words, ones, row, col, shape, self.words, grids=self.grids)
 
@@ -107,25 +143,25 @@ class Bag(Pyramid):
 class FuzzyBag(Pyramid):
     """Sums of each descriptor's membership of every word, by fuzzy c-means (clause BOW-1)."""
 
-    fuzziness: float = FUZZINESS
+    fuzziness: Annotated[float, Within(1, 10**9)] = FUZZINESS
 
     def learn(self, sample: Array, seed: int) -> Arrays:
         start = super().learn(sample, seed)["centres"]
         return {"centres": fuzzy_cmeans(sample, start, fuzziness=self.fuzziness)}
 
-    def encode(self, features: Features, learned: Arrays) -> Array:
+    def pool(self, features: Features, learned: Arrays, words: Any) -> Array:
         points, row, col, shape = features
         shares = memberships(points, learned["centres"], fuzziness=self.fuzziness)
-        words = np.arange(shares.shape[1])[None]
-        return pyramid_histogram(words, shares, row, col, shape, self.words, grids=self.grids)
+        every_word = np.arange(shares.shape[1])[None]
+        return pyramid_histogram(every_word, shares, row, col, shape, self.words, grids=self.grids)
 
 
 @dataclass(frozen=True)
 class Vlad(Codebook):
     """Residuals of descriptors that are reduced to `dims` and placed (VLAD-1 to VLAD-3)."""
 
-    dims: int = 64
-    place: float = 1.4
+    dims: Few = 64
+    place: Amount = 1.4
     """The image's side, in the units of a reduced descriptor's length."""
     arrays = ("mean", "axes", "centres", "spreads")
 
@@ -144,12 +180,39 @@ class Vlad(Codebook):
         centres = super().learn(points, seed)["centres"]
         return {"mean": mean, "axes": axes, "centres": centres, "spreads": spreads(points, centres)}
 
-    def encode(self, features: Features, learned: Arrays) -> Array:
-        mean, axes, centres, deviations = (learned[name] for name in self.arrays)
-        points = placed(features.descriptors, self._places(features), mean, axes)
-        vector = vlad(points, centres, deviations)
+    def check(self, learned: Arrays, dims: int) -> None:
+        _check_array(learned, "mean", dims)
+        _check_array(learned, "axes", dims, range(1, self.dims + 1))
+        super().check(learned, learned["axes"].shape[1] + 2)
+        _check_array(learned, "spreads", *learned["centres"].shape)
+        if learned["spreads"].min() < np.float32(LEAST_SPREAD) / 2:
+            raise ValueError(f"spreads must be at least {LEAST_SPREAD}")
+
+    @property
+    def nearest_words(self) -> int:
+        return 1
+
+    def points(self, features: Features, learned: Arrays) -> Array:
+        places = self._places(features)
+        return placed(features.descriptors, places, learned["mean"], learned["axes"])
+
+    def pool(self, features: Features, learned: Arrays, words: Array) -> Array:
+        centres, deviations = learned["centres"], learned["spreads"]
+        vector = residual_sums(features.descriptors, words[:, 0], centres, deviations)
         return np.pad(vector, (0, self.length(0) - len(vector)))  # For a smaller codebook.
 
     def _places(self, features: Features) -> Array:
         middles = np.column_stack([features.row, features.col]) + 0.5
         return (self.place * (middles / features.shape - 0.5)).astype(np.float32)
+
+
+def _check_array(learned: Arrays, name: str, *sides: int | range) -> None:
+    """Refuse an array unless it holds moderate floats, and each side is, or is within, its own."""
+    array = learned[name]
+    allowed = [side if isinstance(side, range) else [side] for side in sides]
+    if array.ndim != len(sides) or not all(map(contains, allowed, array.shape)):
+        raise ValueError(f"{name} has shape {array.shape}, which does not fit its coder")
+    if array.dtype not in (np.float32, np.float64):
+        raise ValueError(f"{name} holds {array.dtype}, not float32")
+    if not abs(array).max() <= LARGEST_LEARNED:
+        raise ValueError(f"{name} holds NaN or values too large to be sound")

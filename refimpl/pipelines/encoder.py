@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import itemgetter
 from typing import Literal
 
 import numpy as np
@@ -12,8 +13,10 @@ from ..coding.spm import unit
 from ..files.images import UnreadableImage
 from ..files.store import Arrays, Header
 from ..image import Array
+from ..matching.distances import DISTANCES
 from .methods import Method
-from .runner import NoContours, Runner, Source, name_of
+from .migrations import migrated
+from .runner import Framing, NoContours, Runner, Source, name_of
 
 SAMPLED_IMAGES = 512  # Codebooks are learned from at most this many of the training images.
 
@@ -30,30 +33,25 @@ class Encoder:
         """Learn each channel's arrays from a sample of these images' descriptors."""
         if not method.learns:
             return cls(method, ({},) * len(method.channels))
-        chosen = np.random.default_rng(seed).permutation(len(sources))[:SAMPLED_IMAGES]
-        work = partial(_sample, method, len(chosen), seed)
-        results = list(runner.map(work, [sources[i] for i in chosen], "sampling"))
-        # Whoever encodes these images next reports the unreadable ones.
-        samples = [result for result in results if not isinstance(result, UnreadableImage)]
-        if not any(len(part) for sample in samples for part in sample):
-            why = "none has contours" if samples else results[0] if results else "there are none"
-            raise ValueError(f"cannot learn a codebook from these images: {why}")
-        pairs = zip(method.channels, zip(*samples, strict=True), strict=True)
-        return cls(method, tuple(ch.coder.learn(np.vstack(parts), seed) for ch, parts in pairs))
+        samples = _samples(method, sources, seed, runner)
+        by_channel = zip(method.channels, zip(*samples, strict=True), strict=True)
+        learned = (channel.coder.learn(np.vstack(shares), seed) for channel, shares in by_channel)
+        return cls(method, tuple(learned))
 
     def encode(self, image: Array) -> Array:
         """The vector that the method's distance compares; all zeros if nothing was found."""
         parts = zip(self.method.channels, self.method.extract(image), self.learned, strict=True)
-        vector = np.concatenate(
-            [ch.weight * ch.coder.encode(features, arrays) for ch, features, arrays in parts],
-            dtype=np.float32,
-        )
-        return unit(vector) if self.method.distance == "cosine" else vector
+        return self.join([channel.coder.encode(found, arrays) for channel, found, arrays in parts])
+
+    def join(self, vectors: Sequence[Array]) -> Array:
+        """The channels' vectors, weighted and end to end; of length one, unless a histogram."""
+        pairs = zip(self.method.channels, vectors, strict=True)
+        joined = np.concatenate([channel.weight * part for channel, part in pairs], dtype="float32")
+        return joined if self.method.distance == "intersection" else unit(joined)
 
     def embed(self, image: Array) -> Array:
-        """The vector that the SVM sees, of length one. Histograms are square-rooted first."""
-        vector = self.encode(image)
-        return vector if self.method.distance == "cosine" else unit(np.sqrt(vector))
+        """The vector that the SVM sees, of length one; all zeros if nothing was found."""
+        return DISTANCES[self.method.distance].embed(self.encode(image))
 
     def stored(self) -> tuple[Header, Arrays]:
         """What a file must hold to restore this encoder."""
@@ -66,20 +64,25 @@ class Encoder:
 
     @classmethod
     def restore(cls, header: Header, arrays: Arrays) -> "Encoder":
-        """The inverse of `stored`."""
-        method = Method.from_json(header["method"])
-        learned = tuple(
-            {name: arrays[f"channel{number}.{name}"] for name in channel.coder.arrays}
-            for number, channel in enumerate(method.channels)
-        )
-        return cls(method, learned)
+        """The inverse of `stored`, for a file of any format. Refuses what does not fit."""
+        method = Method.from_json(migrated(header["method"], header["format"]))
+        learned = []
+        for number, channel in enumerate(method.channels):
+            own = {name: arrays[f"channel{number}.{name}"] for name in channel.coder.arrays}
+            channel.coder.check(own, method.descriptor_lengths[number])
+            learned.append(own)
+        return cls(method, tuple(learned))
 
 
 def readable_vectors(
-    encode: Callable[[Array], Array], sources: Sequence[Source], runner: Runner, stage: str
+    encode: Callable[[Array], Array],
+    sources: Sequence[Source],
+    runner: Runner,
+    stage: str,
+    framing: Framing | None = None,
 ) -> Iterator[tuple[int, Array]]:
     """Each readable image's position and vector. The unreadable and the blank are reported."""
-    for position, result in enumerate(runner.map(encode, sources, stage)):
+    for position, result in enumerate(runner.map(encode, sources, stage, framing)):
         if isinstance(result, UnreadableImage):
             runner.skip(result)
             continue
@@ -100,7 +103,8 @@ def embed_all(
     """
     kept: list[int] = []
     blank = []
-    for position, vector in readable_vectors(encoder.embed, sources, runner, "encoding"):
+    framing = encoder.method.framing
+    for position, vector in readable_vectors(encoder.embed, sources, runner, "encoding", framing):
         if vector.any():
             vectors[len(kept)] = vector
             kept.append(position)
@@ -128,8 +132,41 @@ def no_contours(source: Source, position: int) -> NoContours:
     return NoContours(f"{name_of(source, position)} has no contours")
 
 
-def _sample(method: Method, images: int, seed: int, image: Array) -> list[Array]:
-    """One image's share of each channel's sample, the same wherever it is computed."""
-    rng = np.random.default_rng([seed, int(image.sum())])
+def _samples(
+    method: Method, sources: Sequence[Source], seed: int, runner: Runner
+) -> list[list[Array]]:
+    """For each sampled image, its share of each channel's sample of descriptors.
+
+    Which images are sampled, and in what order, depends on their pixels and not on their places
+    in the list. Unreadable images are passed over: whoever encodes them next reports them.
+    """
+    if len(sources) > SAMPLED_IMAGES:
+        tickets = list(runner.map(partial(_ticket, seed), sources, "choosing", method.framing))
+        drawn = np.argsort([each if isinstance(each, int) else np.inf for each in tickets])
+        sources = [sources[position] for position in drawn[:SAMPLED_IMAGES]]
+    work = partial(_sample, method, len(sources), seed)
+    results = list(runner.map(work, sources, "sampling", method.framing))
+    readable = [result for result in results if not isinstance(result, UnreadableImage)]
+    samples = [shares for _, shares in sorted(readable, key=itemgetter(0))]
+    if any(len(share) for shares in samples for share in shares):
+        return samples
+    problem = "cannot learn a codebook from these images"
+    if not results:
+        raise ValueError(f"{problem}: there are none")
+    raise ValueError(f"{problem}: {'none has contours' if readable else results[0]}")
+
+
+def _ticket(seed: int, image: Array) -> int:
+    """A random number of 48 bits that only the seed and the pixels decide."""
+    from hashlib import sha256
+
+    digest = sha256(f"{seed} {image.shape}".encode() + image.tobytes()).digest()
+    return int.from_bytes(digest[:6])
+
+
+def _sample(method: Method, images: int, seed: int, image: Array) -> tuple[int, list[Array]]:
+    """One image's ticket and its share of each channel's sample, wherever it is computed."""
+    ticket = _ticket(seed, image)
+    rng = np.random.default_rng(ticket)
     pairs = zip(method.channels, method.extract(image), strict=True)
-    return [channel.coder.draw(features, images, rng) for channel, features in pairs]
+    return ticket, [channel.coder.draw(features, images, rng) for channel, features in pairs]

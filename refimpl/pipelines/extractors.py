@@ -1,7 +1,7 @@
 """Extractors: each holds its stages' parameters, and finds one or more sets of features."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -20,24 +20,27 @@ from ..torque.forces import forces
 from ..torque.integral import square_sums
 from ..torque.patches import Patches, normalise
 from .coders import Features
+from .parameters import Amount, Count, Few, Parameters, Pixels, Share, Within
 
 
+@runtime_checkable
 class Extractor(Protocol):
     def __call__(self, image: Array) -> tuple[Features, ...]:
         """The same number of sets for every image, with no descriptors if it has no contours."""
 
 
 @dataclass(frozen=True)
-class MtpMst:
+class MtpMst(Parameters):
     """MST descriptors of the bright and of the dark MTP patches (Xu et al. §4.1)."""
 
-    c: float = C
-    thin: bool = False
-    soft: int = 0
-    scales: tuple[int, ...] | None = None
-    threshold: float = THRESHOLD
-    limit: int | None = None
+    c: Share = C
+    thin: bool = True
+    soft: Amount = 0
+    scales: tuple[Pixels, ...] | None = None
+    threshold: Amount = THRESHOLD
+    limit: Count | None = None
     align: bool = True
+    all_sizes: bool = False
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
         force = forces(*edges(image, c=self.c, thin=self.thin), soft=self.soft)
@@ -46,12 +49,12 @@ class MtpMst:
 
 
 @dataclass(frozen=True)
-class DenseMst:
+class DenseMst(Parameters):
     """MST descriptors of upright squares on a grid, bright and dark (Xu et al. §4.3)."""
 
-    sides: tuple[int, ...]
-    step: int = 6
-    c: float = C
+    sides: tuple[Pixels, ...]
+    step: Pixels = 6
+    c: Share = C
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
         force = forces(*edges(image, c=self.c, thin=False))
@@ -64,11 +67,11 @@ class DenseMst:
 
 
 @dataclass(frozen=True)
-class DenseSift:
+class DenseSift(Parameters):
     """SIFT descriptors on a grid, at each of several sizes."""
 
-    sizes: tuple[int, ...] = (16,)
-    step: int = 8
+    sizes: tuple[Annotated[int, Within(4, 10_000)], ...] = (16,)
+    step: Pixels = 8
     root: bool = False
     """Take square roots, as RootSIFT does, and drop the faint descriptors."""
 
@@ -84,12 +87,12 @@ class DenseSift:
 
 
 @dataclass(frozen=True)
-class ShapeContext:
+class ShapeContext(Parameters):
     """Shape contexts on a grid, at each of several radii."""
 
-    radii: tuple[int, ...] = (16,)
-    step: int = 6
-    c: float = C
+    radii: tuple[Annotated[int, Within(1, 500)], ...] = (16,)
+    step: Pixels = 6
+    c: Share = C
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
         each = [shape_context(image, radius=r, step=self.step, c=self.c) for r in self.radii]
@@ -99,12 +102,12 @@ class ShapeContext:
 
 
 @dataclass(frozen=True)
-class Kas:
+class Kas(Parameters):
     """Groups of 1, 2, 3 and 4 adjacent contour segments: four sets, of at most `limit` each."""
 
-    c: float = C
-    shortest: float = 4
-    limit: int = 3000
+    c: Share = C
+    shortest: Amount = 4
+    limit: Count = 3000
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
         groups = kas(image, c=self.c, shortest=self.shortest, limit=self.limit)
@@ -112,20 +115,20 @@ class Kas:
 
 
 @dataclass(frozen=True)
-class Dogrsa:
+class Dogrsa(Parameters):
     """The DoGRSA signature."""
 
-    orientations: int = 5
-    radii: int = 7
-    slopes: int = 12
-    c: float = 0.1
+    orientations: Few = 5
+    radii: Few = 7
+    slopes: Few = 12
+    c: Share = 0.1
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
         return (_whole(image, dogrsa(image, **vars(self))),)
 
 
 @dataclass(frozen=True)
-class DogrsaJoint:
+class DogrsaJoint(Parameters):
     """Our joint signature."""
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
