@@ -12,13 +12,14 @@ from .coding.vlad import vlad
 from .files.images import UnreadableImage, read_image
 from .image.edges import Edges, edges, gradient, strong_edges
 from .image.grey import grey, shrink
+from .image.trim import trim
 from .matching.distances import intersection_distance
 from .matching.pegasos import pegasos, svm_scores, train_svm
 from .pipelines.evaluation import evaluate_recognition, evaluate_retrieval
 from .pipelines.index import Index, Match
 from .pipelines.methods import METHODS, Channel, Method
 from .pipelines.recognizer import Recognizer
-from .pipelines.runner import NoContours, Runner
+from .pipelines.runner import Framing, NoContours, Runner
 from .signatures.dogrsa import dogrsa, signature
 from .signatures.joint import dogrsa_joint
 from .torque.alignment import aligned
@@ -36,6 +37,7 @@ __all__ = [
     "METHODS",
     "Channel",
     "Edges",
+    "Framing",
     "Index",
     "Match",
     "Method",
@@ -86,6 +88,7 @@ __all__ = [
     "torque_map",
     "torque_sums",
     "train_svm",
+    "trim",
     "update_centres",
     "vlad",
     "windows",

@@ -85,7 +85,7 @@ def parser() -> Parser:
     add("--profile", choices=["exact", "float"], help="default: exact; float admits float32")
     add("--examples", type=_at_least(0), metavar="N", help="generated cases a check (default: 30)")
     add("--seed", type=_at_least(0), default=0, metavar="S", help="for them (default: 0)")
-    add("--large", action="store_true", help="add large images, sums and codebooks")
+    add("--large", action="store_true", help="add images of up to 12 megapixels, and longer runs")
     add("--inputs", metavar="FOLDER", help="compare every operation on these images instead")
     add("--replay", metavar="FILE", help="run one saved failure instead")
     add(

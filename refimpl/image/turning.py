@@ -7,6 +7,10 @@ from numpy.typing import ArrayLike
 
 from . import Array
 from .grey import grey
+from .trim import find_ground
+
+SLANTS = (0, 30, 60)  # With right angles and a mirror, these give every copy.
+RIM = 0.15  # The share of a disc's radius over which a photograph fades out.
 
 
 def turned(image: ArrayLike, degrees: float) -> Array:
@@ -21,28 +25,70 @@ def turned(image: ArrayLike, degrees: float) -> Array:
     """
     if not math.isfinite(degrees):
         raise ValueError(f"an angle is a finite number of degrees, not {degrees}")
-    right_angles, rest = divmod(float(degrees), 90)
+    right_angles, slant = divmod(float(degrees), 90)
     levels = np.ascontiguousarray(np.rot90(grey(image), int(right_angles)))
-    if rest == 0:
-        return levels
-    cos, sin = math.cos(math.radians(rest)), math.sin(math.radians(rest))
+    cos, sin = math.cos(math.radians(slant)), math.sin(math.radians(slant))
     rows, cols = levels.shape
-    down = _from_centre(math.ceil(rows * cos + cols * sin))[:, None]
-    across = _from_centre(math.ceil(rows * sin + cols * cos))
-    # Each new pixel takes the level of the place that the turn brings to it.
-    row = (rows - 1) / 2 + down * cos + across * sin
-    col = (cols - 1) / 2 - down * sin + across * cos
-    return _interpolated(levels, row, col)
+    frame = math.ceil(rows * cos + cols * sin), math.ceil(rows * sin + cols * cos)
+    return _slanted(levels, slant, frame)
+
+
+def rounded(image: ArrayLike) -> Array:
+    """A square image that is plain outside its inscribed disc, so that turning it loses nothing.
+
+    An object on a plain background is given as much more of that background as it needs. A
+    photograph is made square by repeating its border, and fades out towards the disc's rim.
+    """
+    levels = grey(image)
+    if ground := find_ground(levels):
+        reach = _radii(levels.shape)[~ground.covers(levels)].max()
+        side = max(*levels.shape, 2 * math.ceil(reach) + 4)
+        return np.pad(levels, _margins(levels.shape, side), constant_values=ground.level)
+    side = max(levels.shape)
+    square = np.pad(levels, _margins(levels.shape, side), "edge")
+    inset = 1 - _radii(square.shape) / (side / 2)  # 1 at the centre, and 0 on the rim.
+    kept = np.clip(inset / RIM, 0, 1)
+    rim = square[(kept > 0) & (kept < 1)]
+    plain = np.median(rim if rim.size else square)
+    return np.rint(kept * square + (1 - kept) * plain).astype(np.uint8)
 
 
 def turned_copies(image: ArrayLike) -> list[Array]:
-    """Sixteen copies: at every multiple of 45°, as it is and mirrored. The first is the image."""
+    """The `rounded` image and its mirror image at every multiple of 30°: 24 copies.
+
+    The first is the rounded image itself. Steps of 45° do much worse, as they keep each edge at
+    the same place within the 45° orientation bins that descriptors use.
+    """
+    disc = rounded(image)
+    slanted = [_slanted(disc, slant, disc.shape) for slant in SLANTS]
     return [
-        np.ascontiguousarray(np.rot90(side, right_angles))
-        for slanted in (turned(image, 0), turned(image, 45))
-        for side in (slanted, np.fliplr(slanted))
+        np.ascontiguousarray(np.rot90(face, right_angles))
+        for each in slanted
+        for face in (each, np.fliplr(each))
         for right_angles in range(4)
     ]
+
+
+def _slanted(levels: Array, degrees: float, frame: tuple[int, ...]) -> Array:
+    """An image turned about its centre, which becomes the centre of a frame of the given shape."""
+    if degrees == 0:
+        return levels
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    down, across = _from_centre(frame[0])[:, None], _from_centre(frame[1])
+    # Each new pixel takes the level of the place that the turn brings to it.
+    row = (levels.shape[0] - 1) / 2 + down * cos + across * sin
+    col = (levels.shape[1] - 1) / 2 - down * sin + across * cos
+    return _interpolated(levels, row, col)
+
+
+def _margins(shape: tuple[int, ...], side: int) -> list[tuple[int, int]]:
+    """The widths before and after each axis that centre an image in a square of this side."""
+    return [((side - size) // 2, (side - size + 1) // 2) for size in shape]
+
+
+def _radii(shape: tuple[int, ...]) -> Array:
+    """How far each pixel lies from the image's centre."""
+    return np.hypot(_from_centre(shape[0])[:, None], _from_centre(shape[1]))
 
 
 def _from_centre(count: int) -> Array:
