@@ -13,6 +13,7 @@ from ..coding.spm import unit
 from ..files.images import UnreadableImage
 from ..files.store import Arrays, Header
 from ..image import Array
+from ..image.turning import turned_copies
 from ..matching.distances import DISTANCES
 from .methods import Method
 from .migrations import migrated
@@ -29,11 +30,22 @@ class Encoder:
     learned: tuple[Arrays, ...]
 
     @classmethod
-    def fit(cls, method: Method, sources: Sequence[Source], seed: int, runner: Runner) -> "Encoder":
-        """Learn each channel's arrays from a sample of these images' descriptors."""
+    def fit(
+        cls,
+        method: Method,
+        sources: Sequence[Source],
+        seed: int,
+        runner: Runner,
+        *,
+        any_angle: bool = False,
+    ) -> "Encoder":
+        """Learn each channel's arrays from a sample of these images' descriptors.
+
+        With `any_angle`, each sampled image is first turned at random.
+        """
         if not method.learns:
             return cls(method, ({},) * len(method.channels))
-        samples = _samples(method, sources, seed, runner)
+        samples = _samples(method, sources, seed, any_angle, runner)
         by_channel = zip(method.channels, zip(*samples, strict=True), strict=True)
         learned = (channel.coder.learn(np.vstack(shares), seed) for channel, shares in by_channel)
         return cls(method, tuple(learned))
@@ -133,7 +145,7 @@ def no_contours(source: Source, position: int) -> NoContours:
 
 
 def _samples(
-    method: Method, sources: Sequence[Source], seed: int, runner: Runner
+    method: Method, sources: Sequence[Source], seed: int, any_angle: bool, runner: Runner
 ) -> list[list[Array]]:
     """For each sampled image, its share of each channel's sample of descriptors.
 
@@ -144,7 +156,7 @@ def _samples(
         tickets = list(runner.map(partial(_ticket, seed), sources, "choosing", method.framing))
         drawn = np.argsort([each if isinstance(each, int) else np.inf for each in tickets])
         sources = [sources[position] for position in drawn[:SAMPLED_IMAGES]]
-    work = partial(_sample, method, len(sources), seed)
+    work = partial(_sample, method, len(sources), seed, any_angle)
     results = list(runner.map(work, sources, "sampling", method.framing))
     readable = [result for result in results if not isinstance(result, UnreadableImage)]
     samples = [shares for _, shares in sorted(readable, key=itemgetter(0))]
@@ -164,9 +176,14 @@ def _ticket(seed: int, image: Array) -> int:
     return int.from_bytes(digest[:6])
 
 
-def _sample(method: Method, images: int, seed: int, image: Array) -> tuple[int, list[Array]]:
+def _sample(
+    method: Method, images: int, seed: int, any_angle: bool, image: Array
+) -> tuple[int, list[Array]]:
     """One image's ticket and its share of each channel's sample, wherever it is computed."""
     ticket = _ticket(seed, image)
     rng = np.random.default_rng(ticket)
+    if any_angle:
+        copies = turned_copies(image)
+        image = copies[rng.integers(len(copies))]
     pairs = zip(method.channels, method.extract(image), strict=True)
     return ticket, [channel.coder.draw(features, images, rng) for channel, features in pairs]
