@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..kernels.lengths import squared_length
 from ..kernels.sobel import sobel
 from . import Array
 from .grey import grey
+from .outline import has_outline
 
 C = 0.15  # The share of the strongest gradient that an edge must reach, for torque.
-FLOOR = 60  # The Sobel magnitude of a step of 15 grey levels, which sensor noise stays under.
 
 
 class Edges(NamedTuple):
@@ -35,10 +36,8 @@ def gradient(image: ArrayLike) -> tuple[Array, Array]:
 
 
 def squared_magnitude(d_row: Array, d_col: Array) -> Array:
-    """``G² = d_row² + d_col²`` as int32, squared to stay exact (DoGRSA Eq. 2, clause EDGE-2)."""
-    squared = np.square(d_row, dtype=np.int32)
-    squared += np.square(d_col, dtype=np.int32)
-    return squared
+    """``G² = d_row² + d_col²``, squared to stay exact (DoGRSA Eq. 2, clause EDGE-2)."""
+    return squared_length(d_row, d_col)
 
 
 def strong(squared: Array, c: float) -> Array:
@@ -49,7 +48,7 @@ def strong(squared: Array, c: float) -> Array:
     if not 0 <= c <= 1:
         raise ValueError(f"c is a share of the strongest gradient, within 0..1, not {c}")
     largest = int(squared.max())
-    if largest < FLOOR**2:
+    if not has_outline(squared, largest):
         return np.zeros(squared.shape, bool)
     thousandths = int(1000 * float(c) + 0.5)
     least = -(-largest * thousandths**2 // 1000**2)  # c² · max G², rounded up.

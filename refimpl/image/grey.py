@@ -5,42 +5,46 @@ from numpy.typing import ArrayLike
 
 from ..kernels.resampling import area_totals, mix_channels
 from . import Array
+from .contrast import (
+    FAINT,
+    WHITE,
+    amplified,
+    blackened,
+    eight_bits,
+    opacity,
+    rescaled,
+    span,
+)
+from .outline import has_outline, squared_gradient, stands_out
+from .pillow import is_pillow, upright_samples
 
-WHITE = 255
+LUMA = 299, 587, 114  # Thousandths of red, green and blue in brightness, by ITU-R BT.601.
 
 
 def grey(picture: ArrayLike) -> Array:
-    """Any picture as 8-bit grey levels (clauses GREY-1 to GREY-4).
+    """Any picture as 8-bit grey levels, in which its outline shows (clauses GREY-1 to GREY-7).
 
     Parameters
     ----------
-    picture : (rows, cols) or (rows, cols, channels) array
-        Grey, RGB or RGBA, as ``uint8``, ``uint16`` over its full range, other integers in 0..255,
-        floats in 0..1, or a mask of booleans or of zeros and ones.
+    picture : (rows, cols) or (rows, cols, channels) array, or a ``PIL.Image``
+        Grey, RGB or RGBA, as booleans, integers or floats of any width and range.
 
     Returns
     -------
     (rows, cols) uint8 array
         May be `picture` itself, which is never changed.
     """
-    # As arrays, Pillow's other modes hold palette indices or other colours than they seem to.
-    mode = getattr(picture, "mode", "L") if hasattr(picture, "getbands") else "L"
-    if mode not in ("1", "L", "F", "RGB", "RGBA") and not mode.startswith("I"):
-        raise ValueError(f"a Pillow image in mode {mode} is not RGB: use image.convert('RGBA')")
-    array = np.asarray(picture)
-    _check_layout(array)
-    if array.ndim == 3 and array.shape[2] == 1:
-        array = array[..., 0]
-    if array.ndim == 2 and array.dtype.kind in "iu" and array.max() == 1 and array.min() >= 0:
-        array = array.astype(bool)
-    levels = _eight_bits(array)
-    if levels.ndim == 3:
-        levels = _luma(levels)
-    return _as_image(levels)
+    samples = upright_samples(picture) if is_pillow(picture) else np.asarray(picture)
+    _check_layout(samples)
+    if samples.ndim == 3 and samples.shape[2] > 1:
+        levels = _one_channel(*_colours_and_alpha(samples))
+    else:
+        levels = eight_bits(samples.reshape(samples.shape[:2]))
+    return amplified(np.ascontiguousarray(levels))
 
 
 def shrink(image: ArrayLike, longest: int = 300) -> Array:
-    """Average an image down until no side exceeds `longest` (Xu et al. §4.2, SHRINK-1, SHRINK-2).
+    """Average an image down until no side exceeds `longest` (Xu et al. §4.2, SHRINK-1 to SHRINK-3).
 
     Each new pixel is the exact mean of the area that it covers, rounded half up.
 
@@ -48,33 +52,71 @@ def shrink(image: ArrayLike, longest: int = 300) -> Array:
     -------
     (rows, cols) uint8 array
     """
-    return _as_image(shrink_levels(grey(image), longest))
+    levels = grey(image)
+    shape = shrunk_shape(levels, longest)
+    return levels if shape == levels.shape else means(area_totals(levels, *shape), levels)
 
 
-def shrink_levels(levels: Array, longest: int) -> Array:
-    """`shrink`, for levels that have been through `grey` already."""
-    size, longest = max(levels.shape), int(longest)
+def shrunk_shape(levels: Array, longest: int) -> tuple[int, int]:
+    """The rows and columns that are left when no side exceeds `longest` (clause SHRINK-1)."""
     if longest < 1:
         raise ValueError(f"longest must be at least 1 pixel, not {longest}")
-    if size <= longest:
+    size = max(levels.shape)
+    new_size = int(min(size, float(longest)))
+    rows, cols = (max(1, (2 * side * new_size + size) // (2 * size)) for side in levels.shape)
+    return rows, cols
+
+
+def means(totals: Array, original: Array) -> Array:
+    """The image of the `area_totals` of an original (clauses SHRINK-2 and SHRINK-3)."""
+    levels = ((2 * totals + original.size) // (2 * original.size)).astype(np.uint8, order="C")
+    # Lines much thinner than a new pixel fade, and stretching the exact means brings them back.
+    if span(totals) > 0 and _has_faded(levels, original):
+        restored = rescaled(totals, int(totals.min()), int(totals.max()))
+        if stands_out(squared_gradient(restored)):
+            return np.ascontiguousarray(restored)
+    return amplified(blackened(levels))
+
+
+def _has_faded(levels: Array, original: Array) -> bool:
+    """Whether shrinking has left a picture of strong contrast faint, and with no outline."""
+    if span(levels) >= FAINT or span(original) < 2 * FAINT:
+        return False
+    squared = squared_gradient(levels)
+    return not has_outline(squared, int(squared.max()))
+
+
+def _colours_and_alpha(samples: Array) -> tuple[Array, Array | None]:
+    """Both in 8 bits. What is hidden must not sway the range of what is seen (clause GREY-3)."""
+    colours = samples[..., :3]
+    if samples.shape[2] == 3:
+        return eight_bits(colours), None
+    alpha = samples[..., 3]
+    if samples.dtype == np.uint8:
+        return colours, alpha
+    most_opaque = np.unravel_index(alpha.argmax(), alpha.shape)
+    colours = np.where(alpha[..., None] > 0, colours, colours[most_opaque])
+    return eight_bits(colours), opacity(alpha)
+
+
+def _one_channel(colours: Array, alpha: Array | None) -> Array:
+    """Brightness, unless it hides an outline that one channel shows (GREY-2 to GREY-4, GREY-7)."""
+    luma = _over_white(mix_channels(colours, LUMA), alpha)
+    if span(luma) >= FAINT:
+        return luma
+    channels = [_over_white(colours[..., channel], alpha) for channel in range(3)]
+    widest = max(channels if alpha is None else [*channels, alpha], key=span)
+    if span(widest) >= max(FAINT, 3 * span(luma)):
+        return widest
+    is_grey = all(np.array_equal(channel, luma) for channel in channels)
+    return luma if is_grey else blackened(luma)
+
+
+def _over_white(levels: Array, alpha: Array | None) -> Array:
+    if alpha is None:
         return levels
-    rows, cols = (max(1, (2 * side * longest + size) // (2 * size)) for side in levels.shape)
-    means = (2 * area_totals(levels, rows, cols) + levels.size) // (2 * levels.size)
-    return means.astype(np.uint8, order="C")
-
-
-def _luma(colours: Array) -> Array:
-    luma = mix_channels(colours[..., :3], (299, 587, 114))  # ITU-R BT.601.
-    if colours.shape[2] == 4:
-        luma = WHITE - ((WHITE - luma) * colours[..., 3].astype(np.uint16) + WHITE // 2) // WHITE
-    return luma
-
-
-def _as_image(levels: Array) -> Array:
-    # Levels of only 0 and 1 would be taken for a mask by the next stage (GREY-4).
-    if levels.max() <= 1:
-        return np.zeros(levels.shape, np.uint8)
-    return np.ascontiguousarray(levels, np.uint8)
+    darkness = (WHITE - levels) * alpha.astype(np.uint16)
+    return (WHITE - (darkness + WHITE // 2) // WHITE).astype(np.uint8)
 
 
 def _check_layout(array: Array) -> None:
@@ -93,30 +135,3 @@ def _check_layout(array: Array) -> None:
     raise ValueError(
         f"shape {array.shape} is not one image: give (rows, cols), or (rows, cols, 3 or 4)"
     )
-
-
-def _eight_bits(array: Array) -> Array:
-    kind = array.dtype.kind
-    if array.dtype == np.uint8:
-        return array
-    if kind == "b":
-        return array * np.uint8(WHITE)
-    if kind == "u" and array.itemsize == 2:
-        return ((array + np.uint32(128)) // 257).astype(np.uint8)
-    low, high = array.min(), array.max()
-    if kind == "f":
-        if not (np.isfinite(low) and np.isfinite(high)):
-            raise ValueError("the image holds NaN or infinity: replace them, with np.nan_to_num")
-        # Filters overshoot 0..1 by a rounding error, which still rounds to a level.
-        if not -0.5 < WHITE * float(low) <= WHITE * float(high) < WHITE + 0.5:
-            raise ValueError(
-                f"a float image must lie in 0..1, not {low:g}..{high:g}: "
-                "divide it by its white level, such as 255"
-            )
-        return np.floor(array * np.float64(WHITE) + 0.5).astype(np.uint8)
-    if low < 0 or high > WHITE:
-        raise ValueError(
-            f"an {array.dtype} image must lie in 0..255, not {low}..{high}: "
-            "rescale it, or give 16-bit levels as uint16"
-        )
-    return array.astype(np.uint8)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..kernels.resampling import area_totals
 from . import Array
-from .grey import grey, shrink_levels
+from .grey import grey, means, shrink, shrunk_shape
 
 Box = tuple[slice, slice]
 
@@ -87,13 +88,14 @@ def margin(side: int) -> int:
 def _trim_once(image: Array, longest: int) -> Array:
     ground = find_ground(image)
     if ground is None:
-        return shrink_levels(image, longest)
+        return shrink(image, longest)
     inside = image[object_box(image, ground)]
     room = longest - 2 * margin(longest)
     if room < 1 or is_photograph(inside, ground.level):
-        return shrink_levels(inside, longest)
-    inside = shrink_levels(inside, room)
-    return np.pad(inside, margin(max(inside.shape)), constant_values=ground.level)
+        return shrink(inside, longest)
+    totals = area_totals(inside, *shrunk_shape(inside, room))
+    totals = np.pad(totals, margin(max(totals.shape)), constant_values=ground.level * inside.size)
+    return means(totals, inside)
 
 
 def _contrast(image: Array, level: int) -> int:

@@ -9,16 +9,24 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..files import Path
-from ..files.images import UnreadableImage, read_image
+from ..files.images import (
+    ImageFile,
+    UnreadableImage,
+    file_behind,
+    in_memory,
+    is_open_file,
+    read_draft,
+    read_image,
+)
 from ..image import Array
 from ..image.grey import grey, shrink
+from ..image.pillow import is_pillow, upright_samples
 from ..image.trim import trim
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-Source = Path | ArrayLike
+Source = ImageFile | ArrayLike
 Result = TypeVar("Result")
 
 BATCH = 16  # Images in one task, at most.
@@ -92,9 +100,8 @@ class Runner:
         flying: deque[Future[list[Any]]] = deque()
         try:
             for start in range(0, len(sources), size):
-                flying.append(
-                    self.executor.submit(_batch, job, sources[start : start + size], start)
-                )
+                batch = [_portable(source) for source in sources[start : start + size]]
+                flying.append(self.executor.submit(_batch, job, batch, start))
                 if len(flying) == 3 * self.workers:
                     yield from flying.popleft().result()
             while flying:
@@ -110,12 +117,18 @@ LOCAL = Runner()
 def as_sources(images: Iterable[Source]) -> list[Source]:
     """A list of the images, refusing a lone one, whose rows or letters would pass for images."""
     shape = list(images.shape) if isinstance(images, np.ndarray) else []
-    if is_path(images) or len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4)):
-        raise ValueError("expected several images, not one: put it in a list, as [image]")
-    return list(images)
+    one_array = len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4))
+    if one_array or is_path(images) or is_open_file(images) or is_pillow(images):
+        raise ValueError(
+            "expected several images, not one: put it in a list, as [image]"
+            + (", or reshape flattened images to (n, rows, cols)" if len(shape) == 2 else "")
+        )
+    # Training reads an image twice, which a stream does not allow.
+    return [_portable(source) if is_open_file(source) else source for source in images]
 
 
 def is_path(source: Any) -> bool:
+    """Whether a source names a file."""
     return isinstance(source, str | os.PathLike)
 
 
@@ -126,8 +139,21 @@ def name_of(source: Any, position: int) -> str:
 
 def load(source: Any, framing: Framing | None = None) -> Array:
     """The grey image of a source: framed, or else at its full size."""
-    image = read_image(source) if is_path(source) else grey(source)
+    file = source if is_path(source) else file_behind(source)
+    if file is None:
+        image = grey(source)
+    elif framing and framing.draft:
+        image = read_draft(file, framing.longest, of_object=framing.trim)
+    else:
+        image = read_image(file)
     return framing.apply(image) if framing else image
+
+
+def _portable(source: Any) -> Any:
+    """The source in a form that reaches another process whole."""
+    if file := file_behind(source):
+        return in_memory(file)
+    return upright_samples(source) if is_pillow(source) else source
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,19 @@
 """One picture, saved as people save it, reads as the same grey array."""
 
+import io
+import os
+import subprocess
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import cv2
 import numpy as np
 import pytest
-from PIL import Image
+import tifffile
+from PIL import Image, ImageOps
 
 import refimpl
+from refimpl.pipelines.runner import as_sources, load
 from spec_tests.support import drawn
 
 LEVELS = drawn(1)[0][2]
@@ -75,8 +84,6 @@ def test_what_is_transparent_is_white(tmp_path, mode):
 
 
 def test_pngsuite_reads_as_opencv_sees_it(data):
-    import cv2
-
     paths = sorted((data / "pngsuite").glob("*.png"))
     assert len(paths) == 52
     for path in paths:
@@ -116,3 +123,110 @@ def test_too_many_pixels_are_refused_from_the_header_alone(tmp_path, side):
     (tmp_path / "huge.pgm").write_bytes(b"P5 %d %d 255 " % (side, side))
     with pytest.raises(refimpl.UnreadableImage, match=r"huge.pgm: .*limit of \d+ pixels"):
         refimpl.read_image(tmp_path / "huge.pgm")
+
+
+FULL = refimpl.grey(LEVELS.astype(np.int32) * 1000)  # The same picture, from black to white.
+COLOUR = np.dstack([FULL] * 3).astype(np.uint16)
+TWELVE_BITS = np.rint(COLOUR / 255 * 4095).astype(np.uint16)
+
+
+@pytest.mark.parametrize("compression", [None, "zlib"])
+@pytest.mark.parametrize(
+    ("samples", "options"),
+    [
+        (~(FULL * np.uint16(257)), {"photometric": "miniswhite"}),
+        (np.float32(1 - FULL / 255), {"photometric": "miniswhite"}),
+        (~FULL, {"photometric": "miniswhite"}),
+        ((FULL.astype(int) - 128).astype(np.int8), {}),
+        (FULL.astype(np.int16) * 12 - 1000, {}),
+        (FULL * np.uint32(16843009), {}),
+        (FULL * np.float32(3) - 70, {}),
+        (TWELVE_BITS[..., 0], {"byteorder": ">"}),
+        (TWELVE_BITS, {}),
+        (TWELVE_BITS, {"byteorder": ">"}),
+        (COLOUR, {}),
+        (np.moveaxis(COLOUR * 257, 2, 0), {"photometric": "rgb", "planarconfig": "separate"}),
+    ],
+)
+def test_a_tiff_reads_as_it_looks(tmp_path, samples, options, compression):
+    tifffile.imwrite(tmp_path / "a.tif", samples, compression=compression, **options)
+    assert np.array_equal(refimpl.read_image(tmp_path / "a.tif"), FULL)
+
+
+def test_twelve_bits_of_colour_in_a_png_keep_their_low_bytes(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.png"), TWELVE_BITS)
+    assert np.array_equal(refimpl.read_image(tmp_path / "a.png"), FULL)
+
+
+def test_a_nearly_black_jpeg_is_no_mask(tmp_path):
+    Image.fromarray(np.uint8(3) * (LEVELS > 150)).save(tmp_path / "a.jpg")
+    assert not refimpl.read_image(tmp_path / "a.jpg").any()
+
+
+def save_turned(path, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    GREY.save(path, exif=exif)
+    return path
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])
+def test_paths_open_files_and_pillow_images_give_one_result(tmp_path, suffix, orientation):
+    path = save_turned(tmp_path / f"a.{suffix}", orientation)
+    with open(path, "rb") as file, Image.open(path) as fresh, Image.open(path) as decoded:
+        expected = np.asarray(ImageOps.exif_transpose(Image.open(file)))
+        decoded.load()
+        for source in (path, file, fresh, decoded):
+            assert np.array_equal(load(source), expected)
+        assert np.array_equal(refimpl.read_image(file), expected)
+        assert np.array_equal(refimpl.dogrsa(fresh), refimpl.dogrsa(expected))
+
+
+def test_open_files_pipes_and_pillow_images_reach_other_processes(tmp_path):
+    path = save_turned(tmp_path / "a.png", 6)
+    reader, writer = os.pipe()
+    os.write(writer, path.read_bytes()), os.close(writer)
+    with (
+        open(path, "rb") as file,
+        open(reader, "rb") as pipe,
+        Image.open(path) as fresh,
+        Image.open(path) as decoded,
+        ProcessPoolExecutor(1, get_context("spawn")) as pool,
+    ):
+        decoded.load()
+        sources = as_sources([file, pipe, fresh, decoded])
+        results = list(refimpl.Runner(pool, 1).map(np.copy, sources, ""))
+    assert np.array_equal(results, [np.rot90(LEVELS, -1)] * 4)
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "LA", "YCbCr"])
+def test_a_pillow_image_in_any_mode_is_taken_as_it_looks(mode):
+    assert np.array_equal(refimpl.grey(GREY.convert(mode)), LEVELS)
+
+
+def test_one_odd_exif_field_leaves_a_photograph_readable_and_upright(tmp_path):
+    orientation = b"\x12\x01\x03\0\x01\0\0\0\x06\0\0\0"
+    resolution_as_text = b"\x1a\x01\x02\0\x03\0\0\x0072\0\0"
+    exif = b"Exif\0\0II*\0\x08\0\0\0\x02\0" + orientation + resolution_as_text + bytes(4)
+    Image.fromarray(np.rot90(LEVELS)).save(tmp_path / "a.jpg", exif=exif, quality=98)
+    assert abs(refimpl.read_image(tmp_path / "a.jpg").astype(int) - LEVELS).max() <= 4
+
+
+def test_postscript_and_raw_files_are_refused_and_start_no_program(tmp_path, monkeypatch):
+    started = []
+    monkeypatch.setattr(subprocess, "Popen", lambda *command, **_: started.append(command))
+    GREY.save(tmp_path / "a.jpg", "EPS")
+    GREY.save(tmp_path / "a.NEF", "TIFF")
+    for name, cause in [("a.jpg", "not an image"), ("a.NEF", "a camera RAW file")]:
+        with pytest.raises(refimpl.UnreadableImage, match=f"{name}: {cause}"):
+            refimpl.read_image(tmp_path / name)
+    assert not started
+
+
+def test_a_file_open_as_text_or_alone_is_refused():
+    with pytest.raises(refimpl.UnreadableImage, match="'rb'"):
+        refimpl.read_image(io.StringIO("P2 1 1 1 0"))
+    for lone in (io.BytesIO(), GREY):
+        with pytest.raises(ValueError, match="put it in a list"):
+            as_sources(lone)

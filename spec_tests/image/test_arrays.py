@@ -9,6 +9,7 @@ from PIL import Image
 
 import refimpl
 from refimpl.image import draw
+from refimpl.image.trim import trim
 
 LEVELS = draw.noise((9, 13), 0, 255).astype(np.uint8)
 RGB = np.dstack([LEVELS] * 3)
@@ -19,6 +20,11 @@ FORMS = {
     "float64": LEVELS / 255,
     "float32": (LEVELS / 255).astype(np.float32),
     "float16": (LEVELS / 255).astype(np.float16),
+    "float levels": LEVELS.astype(np.float32),
+    "int8": (LEVELS.astype(int) - 128).astype(np.int8),
+    "int16": (LEVELS.astype(int) * 257 - 32768).astype(np.int16),
+    "levels in uint16": LEVELS.astype(np.uint16),
+    "float rgba": np.dstack([RGB / 255, np.ones(LEVELS.shape)]),
     "one channel": LEVELS[..., None],
     "rgb": RGB,
     "rgba": np.dstack([RGB, np.full_like(LEVELS, 255)]),
@@ -46,15 +52,11 @@ def test_masks_are_black_and_white(dtype):
     [
         (np.full((4, 5), np.nan), "NaN"),
         (np.full((4, 5), np.inf), "infinity"),
-        (LEVELS.astype(float), "divide"),
-        (LEVELS.astype(int) * 4, "0..255"),
-        (-LEVELS.astype(int), "0..255"),
+        (np.dstack([RGB, np.full(LEVELS.shape, np.nan)]), "NaN"),
         (np.moveaxis(RGB, 2, 0), "channels first"),
         (np.zeros((0, 5)), "empty"),
         (np.zeros(7), "not one image"),
         ("photo.jpg", "read_image"),
-        (Image.fromarray(RGB).convert("P"), "convert"),
-        (Image.fromarray(RGB).convert("CMYK"), "convert"),
     ],
 )
 def test_a_wrong_array_is_refused_with_its_cause(picture, message):
@@ -85,6 +87,13 @@ def test_a_picture_of_nothing_has_no_contours(image):
     assert not refimpl.dogrsa(image).any()
     for method in refimpl.METHODS.values():
         assert not any(found.descriptors.any() for found in method.extract(image))
+
+
+@pytest.mark.parametrize("integer", [np.uint8, np.int8, np.int16, np.uint64])
+def test_a_numpy_integer_shrinks_as_a_python_one(integer):
+    image = np.kron(LEVELS, np.ones((40, 40), np.uint8))
+    for frame in (refimpl.shrink, trim):
+        assert np.array_equal(frame(image, integer(100)), frame(image, 100))
 
 
 def test_an_image_thinner_than_any_patch_has_none():
