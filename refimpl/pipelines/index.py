@@ -1,20 +1,22 @@
 """Searching a collection of images for those most like a query."""
 
-import os
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ..files import Path, store
-from ..files.folders import find_images
+from ..image import Array
+from ..kernels.pages import Pages
 from ..matching.distances import DISTANCES, Collection
 from .encoder import Encoder, allocate, readable_vectors
+from .entries import Entries, Key, as_key, as_keys, held_back
+from .following import Snapshot, check_same_folder, survey, whereabouts
+from .index_file import IndexFile, no_rows, write_index
 from .methods import Method, method_named
 from .runner import LOCAL, NoContours, Runner, Source, as_sources, is_path, load
-
-Key = str | int
-Stamp = list[int]  # A file's size, and its time of last change in nanoseconds.
+from .views import Views
 
 
 class Match(NamedTuple):
@@ -28,10 +30,11 @@ class Changes(NamedTuple):
     read: int
     removed: int
     unchanged: int
+    """Entries left as they were, including those whose files could not be read."""
 
 
 class Index:
-    """Images' vectors, under keys, ranked by the method's distance.
+    """Images' vectors, under keys, ranked by the method's distance. Iterating gives the keys.
 
     A method with a codebook learns it from the first images added, and keeps it.
     Any number of threads may search at once, while none changes the index.
@@ -40,25 +43,33 @@ class Index:
     ----------
     method : a name in `METHODS`, or a `Method`
     seed : for learning the codebook
+    any_angle : match images however they are turned or mirrored, as ``dogrsa-polar`` always does
+
+    Attributes
+    ----------
+    encoder : the method with its codebook, or `None` until that is learned
     """
 
-    def __init__(self, method: str | Method = "dogrsa", *, seed: int = 0) -> None:
+    def __init__(
+        self, method: str | Method = "dogrsa", *, seed: int = 0, any_angle: bool = False
+    ) -> None:
         self.method = method_named(method)
         self.seed = seed
-        self._encoder = None if self.method.learns else Encoder.fit(self.method, [], seed, LOCAL)
-        self._distance = DISTANCES[self.method.distance]
-        self._keys: list[Key] = []
-        self._rows: dict[Key, int] = {}
-        self._vectors = allocate(0, self.method.length)  # With spare rows after the keys' own.
-        self._prepared: Collection | None = None
-        self._folder = ""
-        self._stamps: dict[str, Stamp] = {}  # By path within the folder.
+        self.any_angle = bool(any_angle)
+        self.encoder = None if self.method.learns else Encoder.fit(self.method, [], seed, LOCAL)
+        self._no_rows = no_rows(self.method)
+        self._entries = Entries([], Pages(self._no_rows))
+        self._folder = Snapshot("", {})  # The entries that `update` looks after.
+        self._collections: list[Collection] = []  # The rows ready for searching, until a change.
 
     def __len__(self) -> int:
-        return len(self._keys)
+        return len(self._entries.keys)
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._entries.keys.copy())
 
     def __contains__(self, key: Key | Path) -> bool:
-        return _as_key(key) in self._rows
+        return self._entries.find(as_key(key)) is not None
 
     def add(
         self,
@@ -70,155 +81,163 @@ class Index:
         """Store images under keys, strings or integers, replacing any already there.
 
         Paths are their own keys by default. An image with no contours is kept, and never matches.
+        An error leaves the index as it was.
         """
         sources = as_sources(images)
         if keys is None and not all(map(is_path, sources)):
-            raise ValueError("arrays have no names: give a key for each, as add(images, keys)")
-        names = [_as_key(key) for key in (sources if keys is None else keys)]
-        if not len(sources) == len(names) == len(set(names)):
-            raise ValueError(f"give {len(sources)} different keys, one for each image")
-        self._add(sources, names, runner)
+            raise ValueError("only paths name themselves: give keys, as add(images, keys)")
+        names = as_keys(sources if keys is None else keys, len(sources))
+        for key, row in self._read(sources, names, runner, all_first=True):
+            self._put(key, row)
         return self
 
     def remove(self, keys: Key | Path | Iterable[Key | Path]) -> Self:
         """Forget one key or several; if any is absent, raises `KeyError` and forgets none."""
-        given: Any = keys if isinstance(keys, Iterable) and not is_path(keys) else [keys]
-        names = dict.fromkeys(map(_as_key, given))
-        for name in names:
-            if name not in self._rows:
-                raise KeyError(f"{name!r} is not in the index")
-        self._prepared = None
-        for name in names:
-            row, last = self._rows.pop(name), self._keys.pop()
-            if last != name:
-                self._keys[row], self._rows[last] = last, row
-                self._vectors[row] = self._vectors[len(self)]
+        several = isinstance(keys, Iterable) and not isinstance(keys, str | bytes)
+        given: Any = keys if several else [keys]
+        held = []
+        for key in map(as_key, given):
+            if (found := self._entries.find(key)) is None:
+                raise KeyError(f"{key!r} is not in the index")
+            held.append(found)
+        self._forget(dict.fromkeys(held))
         return self
 
     def update(self, folder: Path, *, runner: Runner = LOCAL) -> Changes:
         """Make the index match a folder, reading only new and changed files.
 
-        Their keys are absolute paths. The folder may have moved since the last update, but one
-        that does not look like the same folder is refused. Keys from `add` stay as they are.
+        Their keys are absolute paths. An entry stays until its file is gone or is read anew. The
+        folder may have moved since the last update, but one that does not look like the same
+        folder is refused. Keys from `add` stay as they are.
         """
-        root = os.path.join(os.path.abspath(folder), "")
-        paths, closed = find_images(root)
-        for error in closed.values():
-            runner.skip(error)
-        stamps = {path[len(root) :]: _stamp(path) for path in paths}
-        self._check_same_folder(root, stamps)
-        known = {name: was for name, was in self._stamps.items() if self._folder + name in self}
-        # What is out of reach, as behind a link to an unmounted disk, is not known to be gone.
-        unseen = tuple(os.path.join(path[len(root) :], "") for path in closed)
-        stay = {
-            name: was
-            for name, was in known.items()
-            if stamps.get(name) == was or os.path.join(name, "").startswith(unseen)
-        }
-        fresh = [root + name for name in stamps if name not in stay]
-        read = self._add(fresh, fresh, runner)
-        gone = {self._folder + name for name in known if name not in stay} - set(read)
-        self.remove(gone)
-        if root != self._folder:
-            moved: dict[Key, Key] = {self._folder + name: root + name for name in stay}
-            self.remove({key for key in moved.values() if key in self and key not in moved})
-            self._set_keys([moved.get(key, key) for key in self._keys])
-        self._folder = root
-        self._stamps = stay | {name: stamps[name] for name in (key[len(root) :] for key in read)}
-        return Changes(len(read), len(gone), len(stay))
+        was, (now, unseen) = self._folder, survey(folder, runner)
+        check_same_folder(was, now)
+        new_paths = whereabouts(was, now, unseen)
+        gone = [path for path in was.stamps if path not in new_paths]
+        stamps = {new: was.stamps[old] for old, new in new_paths.items()}
+        stale = [path for path, stamp in now.stamps.items() if stamps.get(path) != stamp]
+        # Without `on_skip`, one unreadable file must change nothing.
+        fresh = self._read(stale, stale, runner, all_first=runner.on_skip is None)
+
+        self._forget(gone)
+        self._entries.rename(new_paths)
+        self._folder = Snapshot(now.root, stamps)
+        read = 0
+        for path, row in fresh:
+            self._put(path, row)
+            stamps[path] = now.stamps[path]
+            read += 1
+        return Changes(read, len(gone), len(stamps) - read)
 
     def search(self, image: Source, top: int = 10) -> list[Match]:
         """The `top` nearest entries, by distance and then by key (clause SEARCH-1).
 
         Raises `NoContours` for a query in which the method finds nothing.
         """
-        if top < 1:
-            raise ValueError(f"top must be at least 1, not {top}")
-        picture = load(image)
-        if self._encoder is None:
+        top = _as_top(top)
+        if self.encoder is None:
+            load(image, self.method.framing)  # A bad query is refused even by an empty index.
             return []
-        query = self._encoder.encode(picture)
-        if not query.any():
-            raise NoContours(f"{image if is_path(image) else 'the query'} has no contours")
-        stored = self._prepared = self._prepared or self._distance(self._vectors[: len(self)])
-        rows, distances = stored.nearest(query, top)
-        matches = map(Match, (self._keys[row] for row in rows), distances.tolist())
-        return sorted(matches, key=lambda m: (m.distance, isinstance(m.key, str), m.key))[:top]
+        return self.matches(_queries(Views(self.encoder, self.any_angle), image), top)
+
+    def matches(self, vectors: Array, top: int = 10) -> list[Match]:
+        """`search` for an encoded query: one vector, or a row for each of its turned copies."""
+        if not self._collections:
+            pages = self._entries.rows.arrays()
+            self._collections = [DISTANCES[self.method.distance](page) for page in pages]
+        queries = np.atleast_2d(np.asarray(vectors, np.float32))
+        return _nearest(self._collections, self._entries.keys, queries, _as_top(top))
+
+    @staticmethod
+    def search_file(source: store.Target, image: Source, top: int = 10) -> list[Match]:
+        """What ``Index.load(source).search(image, top)`` gives, holding few rows at a time."""
+        top = _as_top(top)
+        with store.opened(source, "index") as file:
+            stored = IndexFile(file)
+            queries = _queries(stored.views, image)
+            collections = map(DISTANCES[stored.views.encoder.method.distance], stored.blocks())
+            return _nearest(collections, stored.keys, queries, top)
 
     def save(self, target: store.Target) -> None:
         """Write the index to a path, atomically, or to a binary file."""
-        if self._encoder is None:
+        if self.encoder is None:
             raise ValueError("this index has no codebook to save yet: add some images first")
-        header, arrays = self._encoder.stored()
-        header |= {"seed": int(self.seed), "keys": self._keys}
-        header |= {"folder": self._folder, "stamps": self._stamps}
-        store.write(target, "index", header, {**arrays, "vectors": self._vectors[: len(self)]})
+        views = Views(self.encoder, self.any_angle)
+        write_index(target, views, self.seed, self._entries, self._folder)
 
     @classmethod
     def load(cls, source: store.Target) -> Self:
         """Read what `save` wrote, from a path or a binary file. Nothing is unpickled."""
-        with store.reading(source, "index") as (header, arrays):
-            encoder = Encoder.restore(header, arrays)
-            self = cls(encoder.method, seed=header["seed"])
-            self._encoder, self._folder, self._stamps = encoder, header["folder"], header["stamps"]
-            self._set_keys(header["keys"])
-            vectors = arrays["vectors"].reshape(len(self), self.method.length)
-            self._vectors = np.ascontiguousarray(vectors)
+        with store.opened(source, "index") as file:
+            stored = IndexFile(file)
+            encoder = stored.views.encoder
+            self = cls(encoder.method, seed=stored.seed, any_angle=stored.views.any_angle)
+            rows = Pages(self._no_rows)
+            for block in stored.blocks():
+                rows.extend(block)
+            self.encoder, self._folder = encoder, stored.folder()
+            self._entries = Entries(stored.keys, rows)
         return self
 
-    def _add(self, sources: Sequence[Source], keys: Sequence[Any], runner: Runner) -> list[Any]:
-        """Store the readable images and return their keys. An error leaves the index as it was."""
+    def _read(
+        self, sources: Sequence[Source], keys: Sequence[Key], runner: Runner, *, all_first: bool
+    ) -> Iterator[tuple[Any, Array]]:
+        """The key and row of each readable image: as they come, or once all have been read."""
         if not sources:
-            return []
-        first = len(self)
-        if first + len(sources) > len(self._vectors):
-            count = max(first + len(sources), first + first // 4)
-            grown = allocate(count, self.method.length)
-            grown[:first] = self._vectors[:first]
-            self._vectors, self._prepared = grown, None
-        encoder = self._encoder or Encoder.fit(self.method, sources, self.seed, runner)
-        added: list[Any] = []
-        for position, vector in readable_vectors(encoder.encode, sources, runner, "indexing"):
-            self._vectors[first + len(added)] = vector
-            added.append(keys[position])
-        self._encoder, self._prepared = encoder, None
-        for spare, key in enumerate(added, first):
-            if key not in self._rows:
-                self._rows[key] = len(self)
-                self._keys.append(key)
-            self._vectors[self._rows[key]] = self._vectors[spare]
-        return added
+            return iter([])
+        count = len(self) + sum(key not in self for key in keys)
+        allocate(count, self._no_rows.shape[1] * self._no_rows.itemsize // 4)
+        encoder = self.encoder or Encoder.fit(self.method, sources, self.seed, runner)
+        work = Views(encoder, self.any_angle).entry
+        rows = readable_vectors(work, sources, runner, "indexing", self.method.framing)
+        entries: Iterator[tuple[Key, Array]] = ((keys[position], row) for position, row in rows)
+        if all_first:
+            entries = held_back(entries, self._no_rows)
+        self.encoder = encoder
+        return entries
 
-    def _set_keys(self, keys: list[Key]) -> None:
-        self._keys, self._rows = keys, {key: row for row, key in enumerate(keys)}
+    def _put(self, key: Key, row: Array) -> None:
+        self._collections = []
+        self._entries.put(key, row)
 
-    def _check_same_folder(self, root: str, stamps: dict[str, Stamp]) -> None:
-        """Refuse a folder that has too little in common with the one indexed to be it."""
-        here = set(map(tuple, stamps.values()))
-        anywhere = sum(tuple(was) in here for was in self._stamps.values())
-        named = [(was, stamps[name]) for name, was in self._stamps.items() if name in stamps]
-        if root == self._folder:
-            found, enough = max(anywhere, len(named)), 1
-        else:  # A copy has new times, but the same names and sizes.
-            found, enough = (
-                sum(was[0] == now[0] for was, now in named),
-                (len(self._stamps) + 1) // 2,
-            )
-        if found < enough and anywhere < len(self._stamps):
-            raise ValueError(
-                f"{root} holds {found} of the {len(self._stamps)} images indexed from "
-                f"{self._folder}: is it the right folder, and mounted? If so, make a new index"
-            )
+    def _forget(self, keys: Iterable[Any]) -> None:
+        self._collections = []
+        for key in keys:
+            self._entries.remove(key)
+            self._folder.stamps.pop(key, None)
 
 
-def _as_key(key: Any) -> Key:
-    if isinstance(key, int | np.integer):
-        return int(key)
-    if is_path(key):
-        return str(os.fspath(key))
-    raise ValueError(f"a key is a string, a path or an integer, not {key!r}")
+def _as_top(top: int) -> int:
+    if top < 1:
+        raise ValueError(f"top must be at least 1, not {top}")
+    return operator.index(top)
 
 
-def _stamp(path: str) -> Stamp:
-    status = os.stat(path)
-    return [status.st_size, status.st_mtime_ns]
+def _queries(views: Views, image: Source) -> Array:
+    queries = views.queries(load(image, views.encoder.method.framing))
+    if not len(queries):
+        raise NoContours(f"{image if is_path(image) else 'the query'} has no contours")
+    return queries
+
+
+def _nearest(
+    collections: Iterable[Collection], keys: Sequence[Key], queries: Array, top: int
+) -> list[Match]:
+    """The `top` entries nearest to any of the queries. The collections hold `keys` in turn."""
+    best: list[Match] = []
+    first = 0
+    for collection in collections:
+        least = dict(best)
+        for query in queries:
+            rows, distances = collection.nearest(query, top)
+            for row, distance in zip(rows.tolist(), distances.tolist(), strict=True):
+                key = keys[first + row]
+                least[key] = min(distance, least.get(key, distance))
+        best = sorted(map(Match._make, least.items()), key=_rank)[:top]
+        first += len(collection.stored)
+    return best
+
+
+def _rank(match: Match) -> tuple[float, bool, Key]:
+    """By distance, then by key, with integers before strings (clause SEARCH-1)."""
+    return match.distance, isinstance(match.key, str), match.key

@@ -69,7 +69,7 @@ WHOLE = (KEPT / "model.npz").read_bytes()
         (rewritten(lambda header, _: header.update(format=3)), "upgrade refimpl"),
         (rewritten(lambda header, _: header["method"].pop("longest")), "Method.longest"),
         (rewritten(lambda header, _: header["method"].update(type="Popen")), "damaged"),
-        (rewritten(lambda _, members: members.update(svm=np.array([print]))), "not a refimpl"),
+        (rewritten(lambda _, members: members.update(svm=np.array([print]))), "of numbers"),
         (rewritten(lambda _, members: members.update(svm=np.ones(3))), "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -58,14 +58,14 @@ def test_adding_replacing_and_removing_leave_what_a_fresh_index_holds():
 
 
 def test_a_failed_change_changes_nothing():
-    index = refimpl.Index().add(IMAGES[:3], "abc")
+    index = refimpl.Index().add(IMAGES[:3], list("abc"))
     before = everything(index)
     with pytest.raises(refimpl.UnreadableImage):
-        index.add([IMAGES[5], "missing.png"], "ax")
+        index.add([IMAGES[5], "missing.png"], list("ax"))
     with pytest.raises(KeyError):
         index.remove(["a", "x"])
     with pytest.raises(ValueError, match="different keys"):
-        index.add(IMAGES[:2], "xx")
+        index.add(IMAGES[:2], list("xx"))
     assert everything(index) == before
 
 
@@ -124,7 +124,7 @@ def test_the_wrong_or_an_unmounted_folder_does_not_empty_the_index(folder, tmp_p
 
 def test_an_index_can_widen_to_the_folder_above(folder):
     index = fresh(folder / "star")
-    assert index.update(folder) == (18, 0, 0)
+    assert index.update(folder) == (12, 0, 6)
     assert everything(index) == everything(fresh(folder))
 
 
