@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
-from typing import Literal
 
 import numpy as np
 
@@ -125,19 +124,28 @@ def embed_all(
     return np.array(kept, int), blank
 
 
-def allocate(count: int, length: int, *, trained: int = 0, order: Literal["C", "F"] = "C") -> Array:
+def allocate(count: int, length: int, *, trained: int = 0) -> Array:
     """The matrix for `count` vectors, refused at once if it and an SVM on `trained` cannot fit."""
-    needed = 4 * (count * length + trained * min(trained, length))
-    refusal = ValueError(
+    vectors, gram_matrix = count * length, trained * min(trained, length)
+    needed = np.dtype(np.float32).itemsize * (vectors + gram_matrix)
+    require_memory(count, needed)
+    try:
+        return np.zeros((count, length), np.float32)
+    except MemoryError:
+        raise _too_large(count, needed) from None
+
+
+def require_memory(count: int, needed: int) -> None:
+    """Refuse `count` images if they need more bytes than the machine is known to have."""
+    if hasattr(os, "sysconf") and needed > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE"):
+        raise _too_large(count, needed)
+
+
+def _too_large(count: int, needed: int) -> ValueError:
+    return ValueError(
         f"{count} images need {needed / 1e9:.1f} GB with this method, more than there is memory "
         "for: use fewer images, or a method with shorter vectors"
     )
-    if hasattr(os, "sysconf") and needed > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE"):
-        raise refusal
-    try:
-        return np.zeros((count, length), np.float32, order)
-    except MemoryError:
-        raise refusal from None
 
 
 def no_contours(source: Source, position: int) -> NoContours:

@@ -13,6 +13,7 @@ from ..image import Array
 from ..image.edges import C, edges
 from ..signatures.dogrsa import dogrsa
 from ..signatures.joint import dogrsa_joint
+from ..signatures.polar import dogrsa_polar
 from ..torque.descriptor import describe
 from ..torque.detector import detect
 from ..torque.extrema import THRESHOLD
@@ -133,6 +134,14 @@ class DogrsaJoint(Parameters):
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
         return (_whole(image, dogrsa_joint(image)),)
+
+
+@dataclass(frozen=True)
+class DogrsaPolar(Parameters):
+    """Our polar signature, which matches at any angle."""
+
+    def __call__(self, image: Array) -> tuple[Features, ...]:
+        return (_whole(image, dogrsa_polar(image)),)
 
 
 def _bright_and_dark(force: Array, patches: Patches, align: bool) -> tuple[Features, ...]:

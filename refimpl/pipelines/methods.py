@@ -14,6 +14,7 @@ from .extractors import (
     DenseSift,
     Dogrsa,
     DogrsaJoint,
+    DogrsaPolar,
     Extractor,
     Kas,
     MtpMst,
@@ -55,6 +56,11 @@ class Method(Parameters):
         super().__post_init__()
         if self.distance not in DISTANCES:
             raise ValueError(f"no distance {self.distance!r}: choose from {', '.join(DISTANCES)}")
+        parts = [(channel.features, channel.coder) for channel in self.channels]
+        if self.distance == "polar" and parts != [(DogrsaPolar(), Coder())]:
+            raise ValueError("the distance 'polar' needs one channel, of DogrsaPolar() and Coder()")
+        if self.distance == "intersection" and (DogrsaPolar(), Coder()) in parts:
+            raise ValueError("DogrsaPolar() is no histogram: give it the distance 'polar'")
 
     @property
     def framing(self) -> Framing:
@@ -149,9 +155,11 @@ _SOFT_MST = MtpMst(
 )
 _MST_VLAD = channels(_SOFT_MST, Vlad(128), Vlad(128), weight=0.5)
 _SIFT_VLAD = channels(DenseSift((12, 16, 24, 32, 48), step=4, root=True), Vlad(256))
+_POLAR = channels(DogrsaPolar(), Coder())
 _OURS = (
     Method("mst-sift-vlad", "cosine", _MST_VLAD + _SIFT_VLAD, trim=True, draft=True),
     Method("dogrsa-joint", "intersection", channels(DogrsaJoint(), Coder()), trim=True, draft=True),
+    Method("dogrsa-polar", "polar", _POLAR, longest=96, trim=True, draft=True),
 )
 
 METHODS = {method.name: method for method in (*_XU_ET_AL, *_DOGRSA_PAPER, *_OURS)}

@@ -74,6 +74,7 @@ def test_numpy_numbers_mean_what_pythons_do(whole):
         (lambda: Vlad("8"), r"Vlad\.words"),
         (lambda: Channel(Coder(), Coder()), r"Channel\.features"),
         (lambda: Channel(Dogrsa(), Coder(), weight=-1), r"Channel\.weight"),
+        (lambda: Method("m", "polar", channels(Dogrsa(), Coder())), "needs one channel"),
         (lambda: Method("m", "cosine", ()), r"Method\.channels"),
         (lambda: Method("m", "cosine", channels(Dogrsa(), Coder(), Coder())).length, "no part 1"),
     ],
@@ -121,5 +122,5 @@ def test_codebooks_do_not_depend_on_the_order_of_the_images(monkeypatch, sampled
 
 def test_only_our_own_methods_trim():
     trimming = {name for name, method in METHODS.items() if method.trim}
-    assert trimming == {"mst-sift-vlad", "dogrsa-joint"}
+    assert trimming == {"mst-sift-vlad", "dogrsa-joint", "dogrsa-polar"}
     assert all(method.draft for method in METHODS.values())
