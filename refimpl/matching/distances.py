@@ -11,7 +11,7 @@ from ..coding.spm import unit
 from ..image import Array
 from ..kernels.bits import weight_of_differences
 from ..kernels.rows import Sieve, by_blocks, least_few
-from ..signatures.polar import magnitudes, polar_distance
+from ..signatures.polar import magnitudes, distance_at_best_angle
 
 POLAR_DECIMALS = 6  # Signatures in single precision hold no more.
 SIGN_WEIGHTS = 15  # Against stored signs, a query's greatest value weighs this much.
@@ -176,15 +176,15 @@ class Harmonics(Directions):
         return magnitudes(vector)
 
     def distances(self, queries: Array) -> Array:
-        distances = [polar_distance(query, self.stored) for query in queries]
+        distances = [distance_at_best_angle(query, self.stored) for query in queries]
         return np.reshape(distances, (len(queries), len(self.stored)))
 
     def nearest(self, query: Array, top: int) -> tuple[Array, Array]:
         # Single precision may round a row differently according to its place, which would part
         # equal entries. So it only picks the few that are then measured with care.
-        rough = np.where(self._empty, np.inf, polar_distance(query, self.stored))
+        rough = np.where(self._empty, np.inf, distance_at_best_angle(query, self.stored))
         kept = least_few(rough, top, slack=10 * 10**-POLAR_DECIMALS)
-        measure = partial(polar_distance, query.astype(np.float64))
+        measure = partial(distance_at_best_angle, query.astype(np.float64))
         distances = by_blocks(measure, self.stored[kept]).round(POLAR_DECIMALS)
         rows = least_few(distances, top)
         return kept[rows], distances[rows]

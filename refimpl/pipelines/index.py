@@ -10,7 +10,7 @@ from ..files import Path, store
 from ..image import Array
 from ..kernels.pages import Pages
 from ..matching.distances import DISTANCES, Collection
-from .encoder import Encoder, allocate, readable_vectors
+from .encoder import Encoder, readable_vectors, require_memory
 from .entries import Entries, Key, as_key, as_keys, held_back
 from .following import Snapshot, check_same_folder, survey, whereabouts
 from .index_file import IndexFile, no_rows, write_index
@@ -186,7 +186,7 @@ class Index:
         if not sources:
             return iter([])
         count = len(self) + sum(key not in self for key in keys)
-        allocate(count, self._no_rows.shape[1] * self._no_rows.itemsize // 4)
+        require_memory(count, count * self._no_rows.shape[1] * self._no_rows.itemsize)
         encoder = self.encoder or Encoder.fit(self.method, sources, self.seed, runner)
         work = Views(encoder, self.any_angle).entry
         rows = readable_vectors(work, sources, runner, "indexing", self.method.framing)

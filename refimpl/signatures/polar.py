@@ -104,8 +104,15 @@ def dogrsa_polar(image: ArrayLike) -> Array:
     return signature / np.linalg.norm(signature)
 
 
+def distance_at_best_angle(query: Array, stored: Array) -> Array:
+    """``1 − cosine`` at the best of 32 angles, mirrored or not, in the query's type (POLAR-9)."""
+    wanted, table = _as_harmonics(query), _as_harmonics(stored.astype(query.dtype, copy=False))
+    cosine = greatest_correlation(table, np.stack([wanted, wanted.conj()]), ANGLES)
+    return np.maximum(1 - cosine, 0)
+
+
 def polar_distance(query: ArrayLike, stored: ArrayLike) -> Array:
-    """``1 − cosine`` at the best of 32 angles, mirrored or not (clause POLAR-9).
+    """How unlike the query each stored shape is, at its best angle (clause POLAR-9).
 
     Parameters
     ----------
@@ -121,10 +128,9 @@ def polar_distance(query: ArrayLike, stored: ArrayLike) -> Array:
         raise ValueError(
             f"give a ({LENGTH},) query and (n, {LENGTH}), not {query.shape}, {stored.shape}"
         )
-    dtype = np.float32 if query.dtype == stored.dtype == np.float32 else np.float64
-    wanted, table = _as_harmonics(query, dtype), _as_harmonics(stored, dtype)
-    cosine = greatest_correlation(table, np.stack([wanted, wanted.conj()]), ANGLES)
-    return np.maximum(1 - cosine, 0)
+    if not (np.isfinite(query).all() and np.isfinite(stored).all()):
+        raise ValueError("signatures must be finite")
+    return distance_at_best_angle(query.astype(np.float64), stored)
 
 
 def magnitudes(signature: Array) -> Array:
@@ -139,7 +145,7 @@ def _two_bins(place: Array, bins: int) -> list[tuple[Array, Array]]:
     return [(below % bins, 1 - (place - below)), ((below + 1) % bins, place - below)]
 
 
-def _as_harmonics(signatures: Array, dtype: type[np.floating]) -> Array:
+def _as_harmonics(signatures: Array) -> Array:
     """Signatures as complex ``(..., 7, 27)`` arrays, with a row for each sector harmonic."""
-    pairs = np.ascontiguousarray(signatures, dtype).view(np.result_type(dtype, np.complex64))
+    pairs = np.ascontiguousarray(signatures).view(np.result_type(signatures, np.complex64))
     return pairs.reshape(*pairs.shape[:-1], len(SECTOR_HARMONICS), RINGS * len(TILT_HARMONICS))

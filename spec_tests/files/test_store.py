@@ -4,8 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import refimpl
+from refimpl.files import store
 
 KEPT = Path(__file__).with_name("format-1")
 
@@ -78,3 +81,64 @@ def test_a_wrong_file_gets_a_clear_message(tmp_path, content, message):
     (tmp_path / "m").write_bytes(content)
     with pytest.raises(ValueError, match=message):
         refimpl.Recognizer.load(tmp_path / "m")
+
+
+def strict(text):
+    """Parses JSON as JavaScript does, and fails where it would refuse or round."""
+
+    def exact(digits):
+        assert abs(int(digits)) < 2**53
+        return int(digits)
+
+    return json.loads(text.decode("ascii"), parse_int=exact, parse_constant=pytest.fail)
+
+
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters()),
+    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from("abc"), inner),
+)
+
+
+@given(values)
+@example([2**53 - 1, 2**53, -(2**64), float("nan"), -float("inf"), "\udcff"])
+def test_any_header_is_strict_json_and_comes_back_as_it_was(value):
+    file = io.BytesIO()
+    store.write(file, "note", {"value": value}, {})
+    strict(np.load(io.BytesIO(file.getvalue()))["header"].tobytes())
+    with store.reading(file, "note") as (header, _):
+        assert repr(header["value"]) == repr(value)
+
+
+@pytest.mark.parametrize("shape", [(), (0, 3), (5,), (7, 3), (2, 3, 4)])
+@pytest.mark.parametrize("dtype", ["<f4", ">f8", "u1", "i8", "?"])
+def test_numpy_reads_what_we_write_and_we_read_it_too(monkeypatch, shape, dtype):
+    monkeypatch.setattr("refimpl.files.npz.PIECE", 16)
+    array = np.arange(np.prod(shape)).astype(dtype).reshape(shape[::-1]).T
+    file = io.BytesIO()
+    store.write(file, "note", {}, {"whole": array, "parts": [array[None], array[None]]})
+    with store.reading(file, "note") as (_, ours):
+        for arrays in ours, np.load(io.BytesIO(file.getvalue())):
+            assert np.array_equal(arrays["whole"], array)
+            assert np.array_equal(arrays["parts"], [array, array])
+
+
+def test_an_index_of_format_1_keeps_following_its_folder_and_is_saved_as_format_2(folder):
+    """Format 1 held stamps in its header, with bare long integers, and histograms by columns."""
+    old = dict(np.load(KEPT / "index.npz"))
+    header = json.loads(old["header"].tobytes())
+    paths = sorted(folder.rglob("*.png"))[: len(header["keys"]) - 1]
+    header["keys"], header["folder"] = [*map(str, paths), 2**64], f"{folder}/"
+    stamps = [[path.stat().st_size, path.stat().st_mtime_ns] for path in paths]
+    names = [str(path.relative_to(folder)) for path in paths]
+    header["stamps"] = dict(zip(names, stamps, strict=True)) | {"removed.png": [1, 2]}
+    np.savez(
+        folder / "old.npz", **old | {"header": np.frombuffer(json.dumps(header).encode(), "u1")}
+    )
+
+    before = refimpl.Index.search_file(folder / "old.npz", paths[0], 99)
+    refimpl.Index.load(folder / "old.npz").save(folder / "new.npz")
+    assert strict(np.load(folder / "new.npz")["header"].tobytes())["format"] == 2
+    index = refimpl.Index.load(folder / "new.npz")
+    assert index.search(paths[0], 99) == before
+    assert index.update(folder) == (18 - len(paths), 0, len(paths))
+    assert 2**64 in index

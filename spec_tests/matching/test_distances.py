@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import refimpl
-from refimpl.matching.distances import Histograms
+from refimpl.matching.distances import DISTANCES, Histograms, Signs
 
 
 @pytest.mark.parametrize("order", ["C", "F"])
@@ -58,3 +58,35 @@ def test_a_large_collection_of_empty_histograms_gives_only_the_others(full):
     stored = np.zeros((12_000, 24), np.float32)
     stored[len(stored) - full :] = np.eye(24)[:full]
     assert_nearest(stored, np.arange(24, dtype=np.float32) / 276, 10)
+
+
+def test_signs_are_compared_by_the_querys_weight_where_they_differ():
+    """SEARCH-2: the weights are 15, 8, 0, 3 and 0, and a stored zero counts as negative."""
+    query = np.float32([1, -0.5, 0, 0.2, -0.01])
+    stored = Signs.entry(np.float32([query, -query, [1, 1, 1, 1, 1], [0, 0, 0, 9, 0], [0] * 5]))
+    assert stored.ravel().tolist() == [0b10010000, 0b01001000, 0b11111000, 0b00010000, 0]
+    rows, distances = Signs(stored).nearest(query, 9)
+    assert rows.tolist() == [0, 1, 2, 3]
+    assert distances.tolist() == [0, 2, 16 / 26, 30 / 26]
+
+
+def test_the_distance_of_signs_estimates_one_less_the_cosine():
+    query, other = np.random.default_rng(0).normal(size=(2, 65_536))
+    angles = np.linspace(0, np.pi, 7)[:, None]
+    stored = Signs.entry(np.cos(angles) * query + np.sin(angles) * other)
+    assert np.allclose(Signs(stored).distances(query[None]), 1 - np.cos(angles).T, atol=0.02)
+
+
+@pytest.mark.parametrize("name", DISTANCES)
+def test_the_nearest_are_the_least_distances_and_equal_entries_tie(name):
+    """SEARCH-1: each of 70 entries is stored in 11 places, and a last one is empty."""
+    vectors = np.random.default_rng(0).normal(size=(71, 378))
+    vectors = abs(vectors) if name == "intersection" else vectors
+    query, *rest = np.float32(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    collection = DISTANCES[name](DISTANCES[name].entry(np.array(rest * 11 + [0 * query])))
+    every = collection.distances(query[None])[0]
+    rows, distances = collection.nearest(query, 12)
+    assert rows.tolist() == np.flatnonzero(every[:-1] <= np.sort(every[:-1])[11] + 1e-6).tolist()
+    assert len(set(distances)) <= 2
+    assert np.allclose(distances, every[rows], atol=2e-6)
+    assert len(collection.nearest(query, 9999)[0]) == 770
