@@ -6,7 +6,7 @@ import numpy as np
 
 from . import Array
 
-PAGE = 1 << 26  # Bytes in a page: no more than half of this is ever held twice.
+PAGE = 1 << 27  # Bytes in a page: growing or draining a table holds no more than this twice.
 
 
 class Pages:
