@@ -33,6 +33,9 @@ JPEG_ALLOWANCE = 3  # A JPEG may have this many times Pillow's limit of pixels, 
 class UnreadableImage(ValueError):
     """A file or array that gives no picture; the message names it and the cause."""
 
+    reader = "a worker"
+    """Who failed to read it, for when another process can."""
+
 
 def read_image(path: ImageFile) -> Array:
     """The first frame of an image file as it looks: upright, over white, and at full size.

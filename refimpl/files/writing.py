@@ -5,19 +5,35 @@ import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import BinaryIO
 
 from . import Path
+from .folders import holds_image, identity
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Fail now, not after the long work, if an output cannot be written or would destroy a file.
+
+    No output may be another output, an input, or an image under an input that is a folder.
+    """
+    inputs, places = list(inputs), set()
+    for output in outputs:
+        if _is_stream(output):
+            continue
+        if os.path.isfile(output) and any(_is_or_holds(given, output) for given in inputs):
+            raise ValueError(f"{os.fspath(output)} is one of the inputs: write to another file")
+        if (place := os.path.normcase(os.path.realpath(output))) in places:
+            raise ValueError(f"{os.fspath(output)} is given for two outputs: name a file for each")
+        places.add(place)
+        file = _open_beside(output)
+        file.close()
+        os.unlink(file.name)
 
 
 def check_writable(path: Path, *, inputs: Iterable[Path] = ()) -> None:
-    """Fail now, not after the long work, if `replacing` could not or should not write here."""
-    if os.path.isfile(path) and os.path.realpath(path) in map(os.path.realpath, inputs):
-        raise ValueError(f"{os.fspath(path)} is one of the inputs: write to another file")
-    if not _is_stream(path):
-        file = _open_beside(path)
-        file.close()
-        os.unlink(file.name)
+    """`check_outputs` for one output."""
+    check_outputs([path], inputs)
 
 
 @contextmanager
@@ -31,8 +47,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     file = _open_beside(path)
     try:
         with file:
-            with suppress(FileNotFoundError):
-                os.chmod(file.name, os.stat(path).st_mode)
+            _inherit(file, path)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -42,6 +57,24 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(FileNotFoundError):
             os.unlink(file.name)
+
+
+def _is_or_holds(given: Path, output: Path) -> bool:
+    if os.path.isdir(given):
+        return holds_image(given, output)
+    return os.path.exists(given) and identity(given) == identity(output)
+
+
+def _inherit(file: BinaryIO, path: Path) -> None:
+    """Give a new file the group, owner and permissions of `path`, as far as that is allowed."""
+    if not os.path.exists(path) or os.name != "posix":
+        return
+    earlier = os.stat(path)
+    with suppress(OSError):
+        os.chown(file.fileno(), -1, earlier.st_gid)
+        os.chown(file.fileno(), earlier.st_uid, -1)
+    with suppress(OSError):
+        os.chmod(file.fileno(), earlier.st_mode)
 
 
 def _is_stream(path: Path) -> bool:
@@ -56,7 +89,10 @@ def _open_beside(path: Path) -> BinaryIO:
         if os.path.exists(path) and not os.access(path, os.W_OK):
             raise OSError(errno.EACCES, "is read-only")
         folder = os.path.dirname(os.path.realpath(path))
-        return open(os.path.join(folder, f".refimpl-{os.urandom(6).hex()}.tmp"), "xb")
+        name = os.path.join(folder, f".refimpl-{os.urandom(6).hex()}.tmp")
+        # A private file's successor is private from the start, even where `chmod` is refused.
+        mode = os.stat(path).st_mode & 0o777 if os.path.exists(path) else 0o666
+        return open(name, "xb", opener=partial(os.open, mode=mode))
     except OSError as error:
         raise OSError(
             error.errno, f"cannot be written: {error.strerror}", os.fspath(path)

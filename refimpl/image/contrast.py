@@ -56,7 +56,7 @@ def eight_bits(samples: Array) -> Array:
 def opacity(alpha: Array) -> Array:
     """An alpha channel as levels. Opaque is the white of the least depth that holds it (GREY-3)."""
     _, high = _extremes(alpha)
-    opaque = next((white for white in OPAQUE if round(high) <= white), high)
+    opaque = next((white for white in OPAQUE if high < white + 0.5), high)
     return rescaled(np.clip(alpha.astype(np.float64), 0, opaque), 0, opaque)
 
 

@@ -28,7 +28,7 @@ class Ground(NamedTuple):
 
 
 def trim(image: ArrayLike, longest: int = 300) -> Array:
-    """The object on a plain background, shrunk and given a margin (clauses TRIM-1 to TRIM-6).
+    """The object on a plain background, shrunk and given a margin (clauses TRIM-1 to TRIM-7).
 
     The result is the same wherever the object lies, in a frame of any size. A picture with no
     plain background, such as an ordinary photograph, is only shrunk.
@@ -38,7 +38,7 @@ def trim(image: ArrayLike, longest: int = 300) -> Array:
     (rows, cols) uint8 array with no side above `longest`
     """
     levels = grey(image)
-    # Shrinking can fade an object's tip or smooth a background, which leaves more to trim.
+    # Shrinking can fade an object's tip or smooth a background, which leaves more to trim (TRIM-7).
     while not np.array_equal(levels, trimmed := _trim_once(levels, int(longest))):
         levels = trimmed
     return levels
@@ -46,15 +46,17 @@ def trim(image: ArrayLike, longest: int = 300) -> Array:
 
 def find_ground(image: Array) -> Ground | None:
     """The plain background that the border shows, if it shows one (clauses TRIM-1 to TRIM-3)."""
-    top, bottom, left, right = sides = _sides(image)
-    border = np.concatenate(sides)
+    top, bottom, left, right = rims = _rims(image)
+    border = np.concatenate(rims)
     level = _median(np.array([top[0], top[-1], bottom[0], bottom[-1], _median(border)]))
     contrast = _contrast(image, level)
-    grain = _median(np.concatenate([abs(np.diff(side, prepend=side[0])) for side in sides]))
+    grain = _median(np.concatenate([abs(np.diff(rim, prepend=rim[0])) for rim in rims]))
     ground = Ground(level, max(contrast // 16, 6 * grain))
     if 3 * ground.tolerance >= contrast:
         return None
-    between_bars = any(ground.covers(np.r_[pair]).all() for pair in [(top, bottom), (left, right)])
+    between_bars = any(
+        ground.covers(np.hstack(pair)).all() for pair in [(top, bottom), (left, right)]
+    )
     of_silhouette = abs(border - level) >= contrast - ground.tolerance
     touched = (ground.covers(border) | of_silhouette).mean() >= 7 / 8
     return ground if between_bars or touched else None
@@ -74,7 +76,7 @@ def object_box(image: Array, ground: Ground) -> Box:
 def is_photograph(inside: Array, level: int) -> bool:
     """Whether an object on a ground of this level fills its box with many tones (clause TRIM-5)."""
     ground = Ground(level, _contrast(inside, level) // 16)
-    if ground.covers(np.concatenate(_sides(inside))).mean() >= 1 / 4:
+    if ground.covers(np.concatenate(_rims(inside))).mean() >= 1 / 4:
         return False
     body = inside[~ground.covers(inside)]
     return bool(Ground(_median(body), ground.tolerance).covers(body).mean() < 3 / 4)
@@ -102,8 +104,8 @@ def _contrast(image: Array, level: int) -> int:
     return max(int(image.max()) - level, level - int(image.min()))
 
 
-def _sides(image: Array) -> list[Array]:
-    return [side.astype(int) for side in (image[0], image[-1], image[:, 0], image[:, -1])]
+def _rims(image: Array) -> list[Array]:
+    return [rim.astype(int) for rim in (image[0], image[-1], image[:, 0], image[:, -1])]
 
 
 def _median(values: Array) -> int:

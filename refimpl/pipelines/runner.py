@@ -1,8 +1,10 @@
 """The one way that work is done on many images."""
 
 import os
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -96,12 +98,21 @@ class Runner:
             for position, source in enumerate(sources):
                 yield from _batch(job, [source], position)
             return
+        began = time.time()
+        with closing(self._submitted(self.executor, job, sources)) as results:
+            for source, result in zip(sources, results, strict=True):
+                doubted = isinstance(result, UnreadableImage) and is_path(source)
+                yield _tried_here(job, source, result, began) if doubted else result
+
+    def _submitted(
+        self, executor: "Executor", job: "_Job", sources: Sequence[Source]
+    ) -> Generator[Any, None, None]:
         size = max(1, min(BATCH, len(sources) // (4 * self.workers)))
         flying: deque[Future[list[Any]]] = deque()
         try:
             for start in range(0, len(sources), size):
                 batch = [_portable(source) for source in sources[start : start + size]]
-                flying.append(self.executor.submit(_batch, job, batch, start))
+                flying.append(executor.submit(_batch, job, batch, start))
                 if len(flying) == 3 * self.workers:
                     yield from flying.popleft().result()
             while flying:
@@ -175,3 +186,14 @@ def _batch(job: _Job, sources: Sequence[Source], start: int) -> list[Any]:
         else:
             results.append(job.work(image))
     return results
+
+
+def _tried_here(job: _Job, path: Any, failure: UnreadableImage, began: float) -> Any:
+    """The result for a file that a worker could not read, unless the fault is the worker's."""
+    [result] = _batch(job, [path], 0)
+    if isinstance(result, UnreadableImage) or os.stat(path).st_ctime >= began:
+        return result
+    raise OSError(
+        f"{failure.reader} cannot read a file that can be read here "
+        f"({failure}): give every worker the same files, at the same paths"
+    )

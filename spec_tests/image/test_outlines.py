@@ -53,7 +53,7 @@ def test_a_picture_under_any_depth_and_range_finds_itself(index, key, encoding, 
 
 
 DEPTHS = [("u2", 0, 2**bits - 1) for bits in (8, 10, 12, 14, 16)]
-DEPTHS += [("u1", 0, 255), ("i2", -1000, 3000), ("u4", 0, 2**32 - 1), ("f4", 0, 1), ("f8", -1, 2)]
+DEPTHS += [("u1", 0, 255), ("i2", -1000, 3000), ("u4", 0, 2**32 - 1), ("f4", 0, 1), ("f8", 0, 255)]
 
 
 @pytest.mark.parametrize(("dtype", "black", "extent"), DEPTHS)

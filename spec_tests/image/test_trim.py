@@ -1,4 +1,4 @@
-"""An object on a plain background is framed the same wherever it lies (TRIM-1 to TRIM-6)."""
+"""An object on a plain background is framed the same wherever it lies (TRIM-1 to TRIM-7)."""
 
 import numpy as np
 import pytest
