@@ -105,6 +105,12 @@ class Histograms(Collection):
     _searched = False
 
     @staticmethod
+    def entry(vectors: Array) -> Array:
+        if not Histograms.could_hold(vectors):
+            raise ValueError("this method gives negative values: use the distance 'cosine'")
+        return vectors
+
+    @staticmethod
     def embed(vector: Array) -> Array:
         return unit(np.sqrt(vector))
 

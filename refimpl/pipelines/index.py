@@ -54,7 +54,7 @@ class Index:
         self, method: str | Method = "dogrsa", *, seed: int = 0, any_angle: bool = False
     ) -> None:
         self.method = method_named(method)
-        self.seed = seed
+        self.seed = operator.index(seed)
         self.any_angle = bool(any_angle)
         self.encoder = None if self.method.learns else Encoder.fit(self.method, [], seed, LOCAL)
         self._no_rows = no_rows(self.method)

@@ -26,7 +26,7 @@ def write_index(
 ) -> None:
     """Store an index, without making a second copy of its rows."""
     header, arrays = views.encoder.stored()
-    header |= {"seed": int(seed), "any_angle": views.any_angle}
+    header |= {"seed": seed, "any_angle": views.any_angle}
     header |= {"folder": folder.root, "keys": entries.keys}
     stamps = [folder.stamps.get(str(key), NO_STAMP) for key in entries.keys]
     arrays["stamps"] = np.array(stamps, np.int64).reshape(len(stamps), 2)

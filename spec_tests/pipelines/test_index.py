@@ -5,6 +5,7 @@ import shutil
 import tracemalloc
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -314,3 +315,9 @@ def test_any_angle_finds_turned_and_mirrored_images_and_is_saved():
     assert found(any_angle=True) == [*range(6)] != found(any_angle=False)
     with pytest.raises(refimpl.NoContours):
         refimpl.Index(any_angle=True).search(BLANK)
+
+
+def test_vectors_that_eq_9_cannot_compare_are_never_stored():
+    index = refimpl.Index(replace(small("mst-sift-vlad", words=4), distance="intersection"))
+    with pytest.raises(ValueError, match="negative values"):
+        index.add(IMAGES[:2], [0, 1])
