@@ -68,7 +68,7 @@ class Cluster(Executor):
     def reporting(self) -> Iterator[None]:
         """Turn the many errors of a failing cluster into one that names the cause."""
         from distributed import KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         try:
             yield
