@@ -15,13 +15,15 @@ from .image.grey import grey, shrink
 from .image.trim import trim
 from .matching.distances import intersection_distance
 from .matching.pegasos import pegasos, svm_scores, train_svm
-from .pipelines.evaluation import evaluate_recognition, evaluate_retrieval
+from .pipelines.evaluation import evaluate_bullseye, evaluate_recognition, evaluate_retrieval
 from .pipelines.index import Index, Match
 from .pipelines.methods import METHODS, Channel, Method
 from .pipelines.recognizer import Recognizer
 from .pipelines.runner import Framing, NoContours, Runner
+from .pipelines.vectorizer import Vectorizer
 from .signatures.dogrsa import dogrsa, signature
 from .signatures.joint import dogrsa_joint
+from .signatures.polar import dogrsa_polar, polar_distance
 from .torque.alignment import aligned
 from .torque.descriptor import describe, mst, samples
 from .torque.detector import detect, lottery, mtp
@@ -46,6 +48,7 @@ __all__ = [
     "Recognizer",
     "Runner",
     "UnreadableImage",
+    "Vectorizer",
     "aligned",
     "default_scales",
     "dense_sift",
@@ -53,7 +56,9 @@ __all__ = [
     "detect",
     "dogrsa",
     "dogrsa_joint",
+    "dogrsa_polar",
     "edges",
+    "evaluate_bullseye",
     "evaluate_recognition",
     "evaluate_retrieval",
     "extrema",
@@ -76,6 +81,7 @@ __all__ = [
     "nearest",
     "normalise",
     "pegasos",
+    "polar_distance",
     "pyramid_histogram",
     "read_image",
     "samples",

@@ -1,18 +1,18 @@
-"""The two papers' protocols: recognition (Xu et al. §4.2) and retrieval (DoGRSA's Table 1)."""
+"""Measuring a method: recognition (Xu et al. §4.2), retrieval (DoGRSA's Table 1), bull's-eye."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..image import Array
-from ..matching.distances import DISTANCES
 from ..matching.pegasos import svm_scores, train_svm
-from .encoder import Encoder, allocate, embed_all, readable_vectors
+from .encoder import Encoder, allocate, embed_all
 from .methods import Method, method_named
-from .runner import LOCAL, Runner, Source
-
-Classes = Mapping[str, Sequence[Source]]
+from .rankings import NO_MATCH, TOO_FEW, AnyAngleSearch, Ranking, UprightSearch
+from .runner import LOCAL, Runner
+from .splits import Classes, Groups, Pool
+from .vectorizer import fit_encoder
 
 CODEBOOK_IMAGES = 5  # Of each class: so that one codebook serves every training size.
 
@@ -53,14 +53,18 @@ def evaluate_recognition(
     train: Sequence[int] = (15,),
     test: int = 50,
     seed: int = 0,
+    any_angle: bool = False,
+    groups: Groups | None = None,
     runner: Runner = LOCAL,
 ) -> list[Recognition]:
     """One random split of each class's images, scored at every training size in one pass.
 
     Each class is shuffled; for each size, it trains on that many and tests on the next `test`.
+    With `groups`, it trains on images from half of its groups, and tests on images from the rest.
     Codebooks see only images that are training images at every size.
     """
-    split = Split(classes, method_named(method), train, test, seed, runner)
+    method = method_named(method)
+    split = Split(classes, method, train, test, seed, runner, any_angle=any_angle, groups=groups)
     return [split.score(size) for size in train]
 
 
@@ -75,33 +79,43 @@ class Split:
         test: int,
         seed: int,
         runner: Runner,
+        *,
+        any_angle: bool = False,
+        groups: Groups | None = None,
     ) -> None:
-        if min(*train, test) < 1:
+        if min(train, default=0) < 1 or test < 1:
             raise ValueError("each class needs at least one training and one test image")
-        self.names, self.method, self.test, self.seed = list(classes), method, test, seed
-        sources, label, rank = _shuffled(classes, max(train) + 1, np.random.default_rng(seed))
+        pool = Pool.of(classes, groups, least=max(train) + 1)
+        self.names, self.cost, self.test, self.seed = pool.names, method.cost, test, seed
+        # Groups keep the test images apart from all that any size trains on.
+        self.first_test_rank = 0 if groups is None else max(train)
+        ranks = pool.ranks(max(train), np.random.default_rng(seed))
         # In order of rank, each size's training and test images are unbroken runs of rows.
-        used = np.argsort(rank, stable=True)[: np.sum(rank < max(train) + test)]
-        sources, self.label, self.rank = [sources[i] for i in used], label[used], rank[used]
+        used = np.argsort(ranks, stable=True)[: np.count_nonzero(ranks < max(train) + test)]
+        sources, self.labels, self.ranks = pool.pick(used), pool.labels[used], ranks[used]
         self.vectors = allocate(len(sources), method.length, trained=max(train) * len(classes))
-        seen = np.count_nonzero(rank < min(CODEBOOK_IMAGES, *train))
-        encoder = Encoder.fit(method, sources[:seen], seed, runner)
+        for_codebooks = sources[: np.count_nonzero(ranks < min(CODEBOOK_IMAGES, *train))]
+        encoder = fit_encoder(method, for_codebooks, seed, runner, any_angle)
         self.kept, self.blank = embed_all(encoder, sources, self.vectors, runner)
 
     def score(self, size: int, columns: slice = slice(None)) -> Recognition:
         """Train on `size` images a class. Some `columns` alone score what their channels would."""
-        middle, end = np.searchsorted(self.rank[self.kept], [size, size + self.test])
-        missed = [i for i in self.blank if size <= self.rank[i] < size + self.test]
-        trained, tested = (
-            self.label[self.kept[:middle]],
-            self.label[[*self.kept[middle:end], *missed]],
-        )
-        for name in np.delete(self.names, np.intersect1d(trained, tested)):
+        first = max(size, self.first_test_rank)
+        trained, tested = self._rows(0, size), self._rows(first, first + self.test)
+        missed = [each for each in self.blank if first <= self.ranks[each] < first + self.test]
+        labels = self.labels[self.kept[trained]]
+        truth = self.labels[[*self.kept[tested], *missed]]
+        if lacking := np.setdiff1d(range(len(self.names)), np.intersect1d(labels, truth)).tolist():
+            name = self.names[lacking[0]]
             raise ValueError(f"class '{name}' has too few readable images with contours")
-        vectors = self.vectors[:, columns]
-        svm = train_svm(vectors[:middle], trained, cost=self.method.cost, seed=self.seed)
-        answers = [*svm_scores(vectors[middle:end], svm).argmax(axis=1), *[-1] * len(missed)]
-        return Recognition(size, _confusion(tested, answers, len(self.names)))
+        svm = train_svm(self.vectors[trained, columns], labels, cost=self.cost, seed=self.seed)
+        answers = svm_scores(self.vectors[tested, columns], svm).argmax(axis=1)
+        answers = np.pad(answers, (0, len(missed)), constant_values=NO_MATCH)
+        return Recognition(size, _confusion(truth, answers, len(self.names)))
+
+    def _rows(self, first_rank: int, end_rank: int) -> slice:
+        """The rows of `vectors` that hold the images from one rank up to another."""
+        return slice(*np.searchsorted(self.ranks[self.kept], [first_rank, end_rank]))
 
 
 def evaluate_retrieval(
@@ -110,74 +124,90 @@ def evaluate_retrieval(
     *,
     splits: int = 1,
     seed: int = 0,
+    any_angle: bool = False,
+    groups: Groups | None = None,
     runner: Runner = LOCAL,
 ) -> list[Retrieval]:
     """Store a random half of each class and query with the other half, `splits` times.
 
-    Any codebook is learned from the stored half, afresh for each split.
+    With `groups`, the halves are of each class's groups. Any codebook is learned from the stored
+    half, afresh for each split.
     """
     method, rng = method_named(method), np.random.default_rng(seed)
+    pool = Pool.of(classes, groups, least=2)
     results = []
     for split in range(splits):
-        sources, label, rank = _shuffled(classes, 2, rng)
-        stored = 2 * rank < np.bincount(label)[label]
+        stored = pool.first_half(rng)
         if method.learns or split == 0:
-            vectors = allocate(len(sources), method.length, trained=len(sources) // 2)
-            seen = [sources[i] for i in np.flatnonzero(stored)]
-            readable = _encode(Encoder.fit(method, seen, seed, runner), sources, vectors, runner)
-        found = np.vecdot(vectors, vectors) > 0
-        results.append(_retrieve(method, vectors, label, stored & found, ~stored & readable, found))
+            search = _search(pool, stored, method, seed, any_angle, runner)
+        results.append(retrieval_figures(search.rankings(stored, ~stored), len(pool.names)))
     return results
 
 
-def _shuffled(
-    classes: Classes, least: int, rng: "np.random.Generator"
-) -> tuple[list[Source], Array, Array]:
-    """All the images, with the number of each one's class and its place in that class's shuffle."""
-    if len(classes) < 2:
-        raise ValueError(f"evaluation needs two or more classes, and has {len(classes)}")
-    for name, images in classes.items():
-        if len(images) < least:
-            raise ValueError(
-                f"class '{name}' has {len(images)} images, and needs {least} to leave one to test: "
-                "add images, or train on fewer"
-            )
-    counts = [len(images) for images in classes.values()]
-    sources = [image for images in classes.values() for image in images]
-    rank = np.concatenate([rng.permutation(count) for count in counts])
-    return sources, np.repeat(np.arange(len(counts)), counts), rank
+def evaluate_bullseye(
+    classes: Classes,
+    method: str | Method = "dogrsa",
+    *,
+    seed: int = 0,
+    any_angle: bool = False,
+    runner: Runner = LOCAL,
+) -> float:
+    """The bull's-eye score of MPEG-7's shape test, in percent.
+
+    Every image is stored, and every image is a query. One from a class of ``n`` scores the share
+    of those ``n``, itself included, among its ``2n`` nearest. As in an `Index`, any codebook is
+    learned from the stored images, without their labels.
+    """
+    pool = Pool.of(classes, None, least=2)
+    everything = np.ones(len(pool.sources), bool)
+    search = _search(pool, everything, method_named(method), seed, any_angle, runner)
+    return bullseye_score(search.rankings(everything, everything))
 
 
-def _encode(encoder: Encoder, sources: list[Source], vectors: Array, runner: Runner) -> Array:
-    """Fill `vectors`, and say which images could be read."""
-    readable = np.zeros(len(sources), bool)
-    for position, vector in readable_vectors(encoder.encode, sources, runner, "encoding"):
-        vectors[position], readable[position] = vector, True
-    return readable
+def retrieval_figures(rankings: Iterable[Ranking], classes: int) -> Retrieval:
+    """Sum up queries of so many classes."""
+    truth, answers, at_ten, average = [], [], [], []
+    for asked, found in rankings:
+        right = found == asked[:, None]
+        precision = right.cumsum(axis=1) / np.arange(1, right.shape[1] + 1)
+        truth += asked.tolist()
+        answers += found[:, 0].tolist()
+        at_ten += right[:, :10].mean(axis=1).tolist()
+        average += ((right * precision).sum(axis=1) / right.sum(axis=1).clip(1)).tolist()
+    first = _percent(np.equal(truth, answers).tolist())
+    confusion = _confusion(np.array(truth), np.array(answers), classes)
+    return Retrieval(first, _percent(at_ten), _percent(average), confusion)
 
 
-def _retrieve(
-    method: Method, vectors: Array, label: Array, stored: Array, asked: Array, found: Array
-) -> Retrieval:
-    if not (stored.any() and asked.any()):
-        raise ValueError("too few of the images are readable and have contours")
-    distance = DISTANCES[method.distance]
-    collection = distance(np.asarray(vectors[stored], order=distance.order))
-    place = np.arange(1, stored.sum() + 1)
-    queries = np.flatnonzero(asked)
-    figures, answers = [], []
-    for part in np.array_split(queries, 1 + len(queries) // 256):
-        ranked = label[stored][np.argsort(collection.distances(vectors[part]), stable=True)]
-        ranked[~found[part]] = -1  # A query with no contours matches nothing.
-        right = ranked == label[part, None]
-        average = (right * right.cumsum(axis=1) / place).sum(axis=1) / right.sum(axis=1).clip(1)
-        figures.append([right[:, 0], right[:, :10].mean(axis=1), average])
-        answers += ranked[:, 0].tolist()
-    first, ten, mean = (100 * np.hstack(figures).mean(axis=1)).tolist()
-    return Retrieval(first, ten, mean, _confusion(label[queries], answers, label.max() + 1))
+def bullseye_score(rankings: Iterable[Ranking]) -> float:
+    """The mean share, in percent, of a query's ``n`` stored classmates among its ``2n`` nearest."""
+    shares = []
+    for asked, found in rankings:
+        right = found == asked[:, None]
+        classmates = right.sum(axis=1)
+        near = np.arange(right.shape[1]) < 2 * classmates[:, None]
+        shares += ((right & near).sum(axis=1) / classmates.clip(1)).tolist()
+    return _percent(shares)
 
 
-def _confusion(truth: Array, answers: Sequence[int], classes: int) -> Array:
+def _search(
+    pool: Pool, stored: Array, method: Method, seed: int, any_angle: bool, runner: Runner
+) -> UprightSearch | AnyAngleSearch:
+    """A search of the pool, with any codebook learned from the images of the mask `stored`."""
+    sources = pool.pick(np.flatnonzero(stored))
+    encoder = Encoder.fit(method, sources, seed, runner)
+    return (AnyAngleSearch if any_angle else UprightSearch)(pool, encoder, runner)
+
+
+def _percent(shares: Sequence[float]) -> float:
+    """The mean of each query's share, in percent."""
+    if not shares:
+        raise ValueError(TOO_FEW)
+    return 100 * float(np.mean(shares))
+
+
+def _confusion(truth: Array, answers: Array, classes: int) -> Array:
+    """Counts of true class by answer. `NO_MATCH`, as an index, is the last column."""
     counts = np.zeros((classes, classes + 1), int)
-    np.add.at(counts, (truth, np.array(answers)), 1)
+    np.add.at(counts, (truth, answers), 1)
     return counts

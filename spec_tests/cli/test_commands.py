@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import refimpl
-from spec_tests.support import CLASSES, drawn, python
+from spec_tests.support import CLASSES, ROOT, drawn, python
 
 HERE = ("--jobs", 1)
 QUICK = ("--method", "dogrsa-joint", *HERE)
@@ -31,14 +31,86 @@ def test_train_then_predict_gives_what_the_api_gives(cli, folder):
     )
     records = [json.loads(line) for line in out]
     assert status == 0
+    probability = refimpl.Recognizer.load("model").predict_proba(["query.png"]).max()
     assert records[:2] == [
-        {"path": "query.png", "label": ODD},
-        {"path": "blank.png", "label": None},
+        {"path": "query.png", "label": ODD, "probability": probability},
+        {"path": "blank.png", "label": None, "probability": None},
     ]
     assert [r["path"] for r in records[2:]] == sorted(map(str, (folder / ODD).iterdir()))
     assert err == ["refimpl: blank.png has no contours"]
-    assert cli("predict", "model", "query.png", *HERE)[1] == [f"query.png\t{ODD}"]
+    assert cli("predict", "model", "query.png", "blank.png", *HERE)[1] == [
+        f"query.png\t{ODD}\t{probability:.3f}",
+        "blank.png\tnull\tnull",
+    ]
     assert refimpl.Recognizer.load("model").predict([Image.open("query.png")]).tolist() == [ODD]
+
+
+def test_top_lists_the_runners_up_and_unknown_has_no_probability(cli, folder):
+    cli("train", folder, "-o", "model", "--unknown", "other", *QUICK)
+    noises = np.random.default_rng(0).integers(0, 256, (60, 48, 60), np.uint8)
+    [stranger, *_] = noises[refimpl.Recognizer.load("model").predict(noises) == "other"]
+    Image.fromarray(stranger).save("noise.png")
+    asked = "predict", "model", "query.png", "noise.png", *HERE
+    star, noise = map(json.loads, cli(*asked, "--top", 9, "--json")[1])
+    chances = [star["probability"], *(other["probability"] for other in star["others"])]
+    assert (star["label"], sum(chances)) == ("star", pytest.approx(1))
+    assert chances == sorted(chances, reverse=True)
+    assert (noise["label"], noise["probability"], len(noise["others"])) == ("other", None, 3)
+    nearest = noise["others"][0]
+    line = f"noise.png\tother\tnull\t{nearest['label']}\t{nearest['probability']:.3f}"
+    assert cli(*asked, "--top", 2)[1][1] == line
+
+
+def test_a_model_of_format_1_prints_two_columns_and_says_why(cli):
+    status, out, err = cli("predict", ROOT / "spec_tests/files/format-1/model.npz", "query.png")
+    assert (status, out[0].count("\t"), len(err)) == (0, 1, 1)
+    assert "holds no probabilities" in err[0]
+
+
+def test_any_angle_reaches_the_model_and_the_index_and_stays_there(cli, folder):
+    cli("train", folder, "-o", "model", "--any-angle", "--method", "dogrsa", *HERE)
+    cli("index", folder, "-o", "index", "--any-angle", *HERE)
+    assert cli("index", folder, "-o", "index", *HERE)[0] == 0
+    assert refimpl.Recognizer.load("model").any_angle
+    Image.open(folder / "star/02.png").transpose(Image.Transpose.TRANSPOSE).save("turned.png")
+    assert cli("search", "index", "turned.png")[1][0] == f"0.000000\t{folder / 'star/02.png'}"
+
+
+def test_groups_and_the_bullseye_score_are_the_apis(cli, folder):
+    classes = {name: sorted((folder / name).iterdir()) for name in CLASSES}
+    groups = {name: [path.name[0] for path in paths] for name, paths in classes.items()}
+    common = "evaluate", folder, "--method", "dogrsa", "--json", *HERE
+    [grouped] = refimpl.evaluate_recognition(classes, "dogrsa", train=[2], groups=groups)
+    [line] = cli(*common, "--train", 2, "--groups", r"(\d)\d")[1]
+    assert json.loads(line)["accuracy"] == grouped.accuracy
+    assert json.loads(cli(*common, "--bullseye")[1][0]) == {
+        "method": "dogrsa",
+        "bullseye": refimpl.evaluate_bullseye(classes),
+    }
+    cli("train", folder, "-o", "model", "--groups", "png", *QUICK)
+    assert refimpl.Recognizer.load("model").classifier_.calibration is None
+
+
+@pytest.mark.parametrize("fault", ["unreadable images", "unmounted class"])
+def test_training_on_a_damaged_folder_keeps_the_good_model(cli, folder, tmp_path, fault):
+    cli("train", folder, "-o", "model", *QUICK)
+    good = (tmp_path / "model").read_bytes()
+    if fault == "unreadable images":
+        for path in sorted(folder.glob("*/*"))[::2]:
+            path.write_bytes(b"")
+    else:
+        shutil.rmtree(folder / "star")
+        (folder / "star").symlink_to("unmounted")
+    status, _, err = cli("train", folder, "-o", "model", *QUICK)
+    assert (status, (tmp_path / "model").read_bytes()) == (2, good)
+    assert "model is kept" in err[-1]
+    assert cli("train", folder, "-o", "another", *QUICK)[0] == 1
+
+
+def test_a_class_is_found_however_its_accents_are_typed(cli, folder):
+    (folder / "star").rename(folder / "e\u0301toile")
+    chosen = "--classes", "disc", "\u00e9toile"
+    assert cli("evaluate", folder, "--train", 2, *chosen, *QUICK)[0] == 0
 
 
 def test_a_name_cannot_forge_a_line_and_its_bytes_come_back(folder):
@@ -152,12 +224,24 @@ def test_pictures_are_drawn_whatever_the_names_hold(cli, folder):
         ("predict index query.png", "index is a refimpl index"),
         ("predict query.png query.png", "not a refimpl model"),
         ("index photos -o query.png", "not a refimpl index"),
+        ("index photos -o index --any-angle", "was made without --any-angle"),
         ("index photos -o index --method kas", "was made with dogrsa"),
         ("index photos/disc -o index", "right folder"),
         ("search index blank.png", "blank.png has no contours"),
         ("search index photos", "Is a directory"),
         ("search index query.png --picture query.png", "one of the inputs"),
         ("show query.png -o query.png", "one of the inputs"),
+        ("describe query.png -o ./query.png", "one of the inputs"),
+        ("train photos -o photos/disc/01.png", "one of the inputs"),
+        ("evaluate photos --train 2 --picture photos/disc/01.png", "one of the inputs"),
+        ("search index query.png --top 1 --picture photos/disc/01.png", "one of the inputs"),
+        ("conform --known-failures index --json index -- port", "one of the inputs"),
+        ("conform --inputs photos --picture photos/disc/01.png -- port", "one of the inputs"),
+        ("conform --junit index -- python index", "one of the inputs"),
+        ("conform --json report --junit ./report -- port", "two outputs"),
+        ("evaluate photos --groups (", "not a regular expression"),
+        ("evaluate photos --groups apple", "finds nothing in the name of photos/cross/00.png"),
+        ("evaluate photos --bullseye --splits 2", "takes no --groups, --splits"),
         ("describe index -o out.npz", "index: not an image"),
     ],
 )

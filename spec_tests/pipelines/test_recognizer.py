@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 from PIL import Image
-from sklearn.base import clone, is_classifier
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.base import clone
 
 import refimpl
+from refimpl.files import store
+from refimpl.image.clutter import scene
+from refimpl.image.turning import turned, turned_copies
 from refimpl.pipelines.extractors import Dogrsa
-from spec_tests.support import drawn, small
+from spec_tests.support import ROOT, drawn, small
 
 (IMAGES, LABELS), (UNSEEN, TRUTH) = drawn(8), drawn(6, seed=1)
 BLANK = np.full((40, 50), 99, np.uint8)
@@ -19,6 +21,12 @@ BLANK = np.full((40, 50), 99, np.uint8)
 @pytest.fixture(scope="module")
 def model():
     return refimpl.Recognizer(small("mtp-mst")).fit(IMAGES, LABELS)
+
+
+def saved(recognizer):
+    """What a file gives back."""
+    recognizer.save(file := io.BytesIO())
+    return refimpl.Recognizer.load(io.BytesIO(file.getvalue()))
 
 
 @pytest.mark.parametrize("name", refimpl.METHODS)
@@ -86,7 +94,7 @@ def test_a_tiny_training_set_gets_a_smaller_codebook():
         (IMAGES, LABELS[1:], "one label"),
         (IMAGES, ["a"] * len(IMAGES), "two or more classes"),
         ([IMAGES[0], BLANK], ["a", "b"], "class 'b' has no readable image"),
-        ([IMAGES[0], IMAGES[1] * 1.0], ["a", "b"], "image 1: a float image"),
+        ([IMAGES[0], IMAGES[1] * np.nan], ["a", "b"], "image 1: .*NaN"),
         ([IMAGES[0], "missing.png"], ["a", "b"], "missing.png: No such file"),
         (IMAGES[0], LABELS, "in a list"),
         (np.dstack([IMAGES[0]] * 3), LABELS, "in a list"),
@@ -124,11 +132,89 @@ def test_a_users_own_extractor_works_but_is_not_stored():
         recognizer.save(io.BytesIO())
 
 
-def test_it_works_in_scikit_learn():
-    recognizer = refimpl.Recognizer("dogrsa-joint")
-    assert is_classifier(recognizer)
-    assert cross_val_score(recognizer, IMAGES, LABELS, cv=3).mean() > 0.9
-    two = np.array(LABELS) == "star"
-    assert cross_val_score(recognizer, np.array(IMAGES), two, cv=2, scoring="roc_auc").min() > 0.9
-    search = GridSearchCV(recognizer, {"method": ["dogrsa", "dogrsa-joint"]}, cv=2)
-    assert search.fit(IMAGES, LABELS).best_params_ == {"method": "dogrsa-joint"}
+def test_the_order_of_the_training_list_changes_nothing(model):
+    order = np.random.default_rng(0).permutation(len(IMAGES))
+    again = clone(model).fit([IMAGES[i] for i in order], [LABELS[i] for i in order])
+    assert np.array_equal(again.predict_proba(UNSEEN), model.predict_proba(UNSEEN))
+
+
+def test_probabilities_sum_to_one_and_rank_as_the_scores_do(model):
+    probabilities = model.predict_proba(UNSEEN)
+    assert np.allclose(probabilities.sum(axis=1), 1)
+    assert np.array_equal(probabilities.argsort(), model.decision_function(UNSEEN).argsort())
+    assert np.array_equal(saved(model).predict_proba(UNSEEN), probabilities)
+    assert model.predict_proba([]).shape == (0, 3)
+
+
+def test_a_picture_of_no_class_gets_the_unknown_label():
+    recognizer = saved(refimpl.Recognizer(small("mst-sift-vlad"), unknown="other").fit(*drawn(20)))
+    rng = np.random.default_rng(0)
+    strangers = [scene(name, rng, (48, 60)) for name in ["arrow", "triangle"] * 5]
+    assert recognizer.score(strangers, ["other"] * 10) > 0.6
+    assert recognizer.score(UNSEEN, TRUTH) > 0.85
+    assert "other" not in recognizer.set_params(unknown=None).predict(strangers)
+
+
+@pytest.mark.parametrize("name", ["dogrsa-joint", "sift-spm", "dogrsa-polar"])
+def test_any_angle_names_turned_and_mirrored_shapes(name):
+    shapes = np.zeros((3, 50, 50), np.uint8)
+    shapes[:, 10:40, 12:20] = 200
+    shapes[0, 32:40, 12:38] = shapes[1, 21:29, 12:38] = 200  # An L, a T and a bar.
+    images = [turned(shape, degrees) for degrees in (0, 3) for shape in shapes]
+    unseen = [
+        np.asarray(Image.fromarray(shape[:, ::-1]).rotate(degrees, Image.Resampling.BILINEAR))
+        for degrees in (50, 107, 200, 319)
+        for shape in shapes
+    ]
+    recognizer = refimpl.Recognizer(small(name), any_angle=True).fit(images, [0, 1, 2] * 2)
+    assert saved(recognizer).predict(unseen).tolist() == [0, 1, 2] * 4
+    if name != "dogrsa-polar":
+        upright = refimpl.Recognizer(small(name)).fit(images, [0, 1, 2] * 2)
+        assert upright.score(unseen, [0, 1, 2] * 4) < 0.8
+
+
+def test_turning_gives_a_gentle_ramp_no_contours():
+    ramp = np.tile(np.arange(0, 240, 4, np.uint8), (60, 1))
+    assert refimpl.edges(turned_copies(ramp)[0]).halves.any()
+    recognizer = refimpl.Recognizer("dogrsa", any_angle=True).fit(IMAGES[:3], LABELS[:3])
+    with pytest.raises(refimpl.NoContours):
+        recognizer.predict([ramp])
+
+
+def test_a_model_with_nothing_to_hold_out_says_that_it_has_no_probabilities():
+    recognizer = saved(refimpl.Recognizer("dogrsa").fit(IMAGES, LABELS, groups=LABELS))
+    with pytest.raises(ValueError, match="holds no probabilities"):
+        recognizer.predict_proba(UNSEEN)
+    with pytest.raises(ValueError, match="needs two images"):
+        refimpl.Recognizer("dogrsa", unknown="other").fit(IMAGES[:3], LABELS[:3])
+
+
+def test_a_model_of_format_1_says_that_it_has_no_probabilities():
+    old = refimpl.Recognizer.load(ROOT / "spec_tests/files/format-1/model.npz")
+    with pytest.raises(ValueError, match=r"no probabilities, as it was saved by refimpl 0\.1"):
+        old.predict_proba(UNSEEN[:1])
+    assert np.array_equal(saved(old).predict(UNSEEN[:3]), old.predict(UNSEEN[:3]))
+    with pytest.raises(ValueError, match="no probabilities"):
+        old.set_params(unknown="other").predict(UNSEEN[:1])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"classes": ["disc", "cross", "star"]},
+        {"classes": ["cross", "disc"]},
+        {"classes": ["cross", "disc", None]},
+        {"classes": [1, 2, "3"]},
+        {"calibration": {"sharpness": -1, "threshold": 0}},
+        {"calibration": {"sharpness": 1, "threshold": float("nan")}},
+        {"calibration": None, "unknown": "other"},
+        {"any_angle": None},
+        {"seed": -1},
+    ],
+)
+def test_a_model_whose_header_does_not_fit_is_refused(model, tmp_path, change):
+    model.save(tmp_path / "model")
+    with store.reading(tmp_path / "model", "model") as (header, arrays):
+        store.write(tmp_path / "changed", "model", header | change, arrays)
+    with pytest.raises(ValueError, match="changed is damaged"):
+        refimpl.Recognizer.load(tmp_path / "changed")

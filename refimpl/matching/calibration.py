@@ -1,0 +1,113 @@
+"""From an SVM's scores to probabilities, and to knowing when a vector is of none of its classes.
+
+Both are learned from *held-out* scores: those that training vectors get from SVMs trained without
+them. The probabilities are those of Guo, Pleiss, Sun and Weinberger's temperature scaling ("On
+Calibration of Modern Neural Networks").
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..image import Array
+from .folds import folds_by_group, groups_by_likeness, members_of_each
+from .pegasos import svm_scores, train_svm
+
+FOLDS = 5
+ENOUGH = 2000  # No more folds are held out once this many vectors have been.
+KNOWN = 0.95  # The share of held-out vectors whose top score reaches the threshold.
+SHARPNESS = 2.0**-7, 2.0**10  # Its least and its greatest.
+NEVER = -1  # The fold of a vector that is never held out.
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What an SVM's scores mean."""
+
+    sharpness: float
+    """Probabilities are the softmax of the scores times this."""
+    threshold: float
+    """A vector whose top score is below this is of none of the classes."""
+
+    def probabilities(self, scores: Array) -> Array:
+        """The probability of each class, along the last axis, given that it is one of them."""
+        return softmax(self.sharpness * scores.astype(np.float64))
+
+    def is_unknown(self, scores: Array) -> Array:
+        """Whether no class, along the last axis, scores enough."""
+        return scores.max(axis=-1).astype(np.float64) < self.threshold
+
+
+def softmax(values: Array) -> Array:
+    """``exp(v) / Σ exp(v)`` along the last axis."""
+    powers = np.exp(values - values.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
+def train_calibrated(
+    vectors: Array,
+    labels: Array,
+    *,
+    cost: float = 5,
+    seed: int = 0,
+    weights: Array | None = None,
+    groups: Array | None = None,
+) -> tuple[Array, Calibration | None]:
+    """An SVM as from `train_svm`, and its calibration, unless no vector can be held out.
+
+    Parameters
+    ----------
+    vectors : (n, dims) array
+    labels : (n,) classes, numbered from 0
+    weights : (n,) positive numbers: how much each vector counts
+    groups : (n,) numbers from 0; vectors of one group are held out together
+    """
+    if groups is None:
+        groups = groups_by_likeness(vectors, labels, FOLDS)
+    folds = _folds(groups, labels)
+    held = folds != NEVER
+    svm = train_svm(vectors, labels, cost=cost, seed=seed)
+    scores = np.zeros((len(labels), len(svm)))
+    for fold in np.unique(folds[held]):
+        rest = train_svm(vectors[folds != fold], labels[folds != fold], cost=cost, seed=seed)
+        scores[folds == fold] = svm_scores(vectors[folds == fold], rest)
+    if not held.any():
+        return svm, None
+    weights = np.ones(len(labels)) if weights is None else weights
+    return svm, calibrate(scores[held], labels[held], weights[held])
+
+
+def calibrate(scores: Array, labels: Array, weights: Array) -> Calibration:
+    """The calibration that fits ``(n, classes)`` held-out scores of vectors with these labels."""
+    top = scores.max(axis=1)
+    threshold = np.quantile(top, 1 - KNOWN, weights=weights, method="inverted_cdf")
+    return Calibration(_likeliest_sharpness(scores, labels, weights), float(threshold))
+
+
+def _folds(groups: Array, labels: Array) -> Array:
+    """Each vector's fold, or `NEVER` if it is not needed or its class cannot spare it."""
+    folds = folds_by_group(groups, labels, FOLDS)
+    for members in members_of_each(labels):
+        if np.ptp(folds[members]) == 0:
+            folds[members] = NEVER
+    held_so_far = np.bincount(folds[folds != NEVER], minlength=FOLDS).cumsum()
+    return np.where(folds <= np.searchsorted(held_so_far, ENOUGH), folds, NEVER)
+
+
+def _likeliest_sharpness(scores: Array, labels: Array, weights: Array) -> float:
+    """The sharpness at which the labels are likeliest.
+
+    There the mean score that the probabilities expect equals the mean score of the true classes.
+    The first rises with the sharpness, so bisection finds it. As in Laplace's rule of succession,
+    each label is doubted by ``1 / (n + 2)``, so that a few right answers do not give certainty.
+    """
+    is_true = labels[:, None] == np.arange(scores.shape[1])
+    best_rival = np.where(is_true, -np.inf, scores).max(axis=1)
+    doubt = 1 / (len(labels) + 2)
+    observed = weights @ ((1 - doubt) * scores[is_true] + doubt * best_rival)
+    low, high = SHARPNESS
+    while high > low * 1.0001:
+        middle = (low * high) ** 0.5
+        expected = weights @ np.vecdot(softmax(middle * scores), scores)
+        low, high = (middle, high) if expected < observed else (low, middle)
+    return float(low)
