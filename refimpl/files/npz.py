@@ -44,17 +44,17 @@ class Npz:
             return shape, dtype.newbyteorder("=")
 
     def array(self, name: str) -> Array:
-        """A whole member."""
+        """A whole member, in C order."""
         with self._opened(name) as (stream, shape, dtype, by_columns):
-            return (
-                _read(stream, shape[::-1], dtype).T if by_columns else _read(stream, shape, dtype)
-            )
+            if by_columns:
+                return _read(stream, shape[::-1], dtype).T.copy()
+            return _read(stream, shape, dtype)
 
     def blocks(self, name: str) -> Iterator[Array]:
         """A member's rows, a few at a time, in C order. The checksum is tested with the last."""
         with self._opened(name) as (stream, shape, dtype, by_columns):
             if by_columns:
-                yield np.ascontiguousarray(self.array(name))
+                yield self.array(name)
                 return
             step = max(1, PIECE // max(1, math.prod(shape[1:]) * dtype.itemsize))
             for start in range(0, shape[0], step):

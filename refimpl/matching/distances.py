@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property, partial
-from typing import ClassVar, Final
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -58,7 +58,6 @@ class Collection(ABC):
     An entry of zeros stands for an image with no contours, and is never among the nearest.
     """
 
-    order: Final = "C"
     any_angle: ClassVar[bool] = False
     """Whether turning or mirroring an image leaves its distances as they are."""
 
