@@ -119,13 +119,12 @@ def _published(name: str, distance: str, parts: tuple[Channel, ...]) -> Method:
 
 
 # Xu et al., Tables 1 and 2.
-_LITERAL_MTP_MST = channels(MtpMst(), Llc(2048), Llc(2048))
-# `mtp-mst` departs from the paper in four ways, which docs/results.md measures one by one:
+_LLC = Llc(2048)
+_LITERAL_MTP_MST = channels(MtpMst(), _LLC, _LLC)
+# `mtp-mst` departs from the paper in three ways, which docs/results.md measures one by one:
 # - Its edges are not thinned. That doubles every torque, and so halves the threshold in effect.
 # - It keeps at most 15,000 patches, by a draw that favours the small ones.
 # - Its descriptors are not aligned.
-# - Its LLC regulariser is 0.03, where Wang et al.'s is 0.0001.
-_LLC = Llc(2048, regulariser=0.03)
 _MTP_MST = channels(MtpMst(thin=False, limit=15_000, align=False), _LLC, _LLC)
 _DENSE_MST = DenseMst(sides=(5, 7, 9, 11, 15, 19, 23))
 _THREE_SIFTS = DenseSift(sizes=(16, 24, 32), step=6)
