@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from ..image import Array
 from ..image.edges import C, Edges, edges
-from ..kernels.components import components
+from ..kernels.batches import first_of_each
+from ..kernels.components import components, near_pairs
 
 GAP = 2
 LARGEST = 4
@@ -33,7 +34,7 @@ def segments(found: Edges, shortest: float) -> Segments:
     d_row, d_col, halves = found
     place = np.argwhere(halves)
     facing = np.rint(np.arctan2(d_row[*place.T], d_col[*place.T], dtype=float) * 4 / np.pi) % 8
-    one, other = _near(place, halves.shape, 1)
+    one, other = near_pairs(*place.T)
     same = facing[one] == facing[other]
     _, piece = np.unique(components(len(place), one[same], other[same]), return_inverse=True)
 
@@ -48,9 +49,10 @@ def segments(found: Edges, shortest: float) -> Segments:
     length = np.sqrt(6 * (mean(right**2 + down**2) + excess) + 1)
     kept = (length >= shortest) & (excess > 0)
     number = (np.cumsum(kept) - 1)[piece[kept[piece]]]
-    one, other = (number[ends] for ends in _near(place[kept[piece]], halves.shape, GAP))
-    keys = np.unique(np.append(one << 32 | other, other << 32 | one)[np.tile(one != other, 2)])
-    adjacent = np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+    one, other = (number[ends] for ends in near_pairs(*place[kept[piece]].T, gap=GAP))
+    pairs = np.column_stack([one, other])[one != other]
+    pairs = np.vstack([pairs, pairs[:, ::-1]])
+    adjacent = pairs[first_of_each(*pairs.T)]
     return Segments(middle[kept], length[kept], axis[kept] / excess[kept, None], adjacent)
 
 
@@ -102,15 +104,6 @@ def kas(
 
 
 def _evenly(rows: Array, limit: int) -> Array:
-    return rows if len(rows) <= limit else rows[np.arange(limit) * len(rows) // limit]
-
-
-def _near(place: Array, shape: tuple[int, ...], gap: int) -> tuple[Array, Array]:
-    """Indices of the pairs of these pixels that are at most `gap` rows and columns apart."""
-    pitch = shape[1] + gap
-    flat = place[:, 0] * pitch + place[:, 1]
-    index = np.full((shape[0] + gap + 1) * pitch, -1)
-    index[flat] = np.arange(len(place))
-    steps = (np.arange(gap + 1)[:, None] * pitch + np.arange(-gap, gap + 1)).ravel()[gap + 1 :]
-    others = index[flat[:, None] + steps]
-    return np.nonzero(others >= 0)[0], others[others >= 0]
+    return (
+        rows if len(rows) <= limit else rows[np.arange(limit, dtype=np.int64) * len(rows) // limit]
+    )

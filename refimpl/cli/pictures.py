@@ -13,17 +13,17 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 
 from ..files.images import UnreadableImage, read_image
-from ..files.writing import check_writable, replacing
+from ..files.writing import check_outputs, replacing
 from ..image import Array
 from ..image.edges import edges
 from ..image.grey import shrink
 from ..pipelines.index import Match
 from ..signatures.dogrsa import centroid, dogrsa
-from ..torque.alignment import DIRECTIONS, SAMPLES, SCALES
-from ..torque.descriptor import mst, samples
+from ..torque.descriptor import mst
 from ..torque.detector import mtp
 from ..torque.maps import torque_map
 from ..torque.patches import Patches, area
+from ..torque.sampling import DIRECTIONS, SAMPLES, SCALES, samples
 from .output import plain
 
 BRIGHT, DARK = "#e4572e", "#1f8fff"
@@ -31,10 +31,10 @@ MOST_MATCHES = 29
 
 
 def check(path: str, *, inputs: Iterable[str] = ()) -> None:
-    """Refuse, before the work, a path that `save` could not write."""
+    """Refuse, before the work, a path that `save` could not or should not write."""
     if _format(path) not in FigureCanvasBase.get_supported_filetypes():
         raise ValueError(f"{path}: a picture's name must end in .png, .jpg, .svg or .pdf")
-    check_writable(path, inputs=inputs)
+    check_outputs([path], inputs=inputs)
 
 
 def save(figure: Figure, path: str) -> None:

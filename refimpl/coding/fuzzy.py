@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..image import Array
+from ..kernels.nearest import squared_distances
 from .nearest import as_points_and_centres
 
 # At the customary 2, every centre of 128-dimensional SIFT drifts to the mean of all points.
@@ -20,12 +21,8 @@ def memberships(points: ArrayLike, centres: ArrayLike, *, fuzziness: float = FUZ
     if not fuzziness > 1:
         raise ValueError(f"fuzziness must be above 1, not {fuzziness}")
     points, centres = as_points_and_centres(points, centres)
-    middle = centres.mean(axis=0)
-    points, centres = points - middle, centres - middle
-    sizes = np.vecdot(points, points)[:, None] + np.vecdot(centres, centres)
-    squared = sizes - 2 * points @ centres.T
-    # A point on a centre must pull on no other, however the terms round.
-    squared[squared <= points.shape[1] * np.finfo(points.dtype).eps * sizes] = 0
+    squared, error = squared_distances(points, centres)
+    squared[squared <= error] = 0  # A point on a centre must pull on no other, however terms round.
     # As ratios to the least distance, the powers cannot overflow.
     least = squared.min(axis=1, keepdims=True)
     ratio = np.divide(least, squared, out=np.ones_like(squared), where=squared > least)

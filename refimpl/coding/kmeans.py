@@ -4,10 +4,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..image import Array
-from .nearest import as_points, as_points_and_centres, search
+from ..kernels.grouping import count_distinct, group_sums
+from ..kernels.nearest import nearest_centres
+from ..kernels.products import projected
+from ..kernels.seeding import kmeans_plus_plus
+from .nearest import as_points, as_points_and_centres
+
+__all__ = ["count_distinct", "kmeans", "lloyd", "principal_axes", "update_centres"]
 
 SKETCH = 32  # Principal axes in which most of the iterating is done.
-TOLERANCE = 2e-3
+TOLERANCE = 2e-3  # A step that lowers the inertia by under this share is the last.
 
 
 def kmeans(points: ArrayLike, k: int, *, seed: int = 0, steps: int = 50) -> Array:
@@ -25,7 +31,7 @@ def kmeans(points: ArrayLike, k: int, *, seed: int = 0, steps: int = 50) -> Arra
     -------
     (k, dims) array
     """
-    points = as_points(points)
+    points, k = as_points(points), int(k)
     if k < 1 or count_distinct(points, k) < k:
         raise ValueError(
             f"cannot find {k} centres: k must be from 1 to {count_distinct(points, len(points))}, "
@@ -34,9 +40,9 @@ def kmeans(points: ArrayLike, k: int, *, seed: int = 0, steps: int = 50) -> Arra
     rng = np.random.default_rng(seed)
     sample = points[rng.permutation(len(points))[: max(8 * k, 4096)]]
     mean, axes, _ = principal_axes(sample, SKETCH)
-    sketch = np.vstack([(part - mean) @ axes for part in np.array_split(points, 64)])
+    sketch = projected(points, mean, axes)
     rough = lloyd(sketch, kmeans_plus_plus(sketch, k, rng), steps=steps, tolerance=TOLERANCE)
-    centres = update_centres(points, search(sketch, rough)[0][:, 0], k)
+    centres = update_centres(points, nearest_centres(sketch, rough)[0][:, 0], k)
     return lloyd(points, centres, steps=steps, tolerance=TOLERANCE)
 
 
@@ -52,33 +58,17 @@ def lloyd(points: ArrayLike, centres: ArrayLike, *, steps: int = 1, tolerance: f
     """
     points, centres = as_points_and_centres(points, centres)
     for _ in range(steps if len(points) else 0):
-        words, squared = search(points, centres)
-        before, centres = centres, update_centres(points, words[:, 0], len(centres))
-        if _squared(centres - before)[words].sum() <= tolerance * squared.sum():
+        centres, inertia, saving = lloyd_step(points, centres)
+        if saving <= tolerance * inertia:
             break
     return centres
 
 
-def kmeans_plus_plus(points: Array, k: int, rng: "np.random.Generator") -> Array:
-    """`k` of the points, each drawn in proportion to its squared distance from those before.
-
-    Distances are brought up to date a round at a time. Within a round, a point drawn by its old
-    distance is kept with probability new / old, which makes it a draw by the new one.
-    """
-    chosen = [rng.integers(len(points))]
-    squared = np.full(len(points), np.inf)
-    counted = 0
-    while len(chosen) < k:
-        squared = np.minimum(squared, search(points, points[chosen[counted:]])[1])
-        counted = len(chosen)
-        old = squared + 1e-300  # Never all zero, even if the points left are all repeats.
-        drawn = rng.choice(len(points), min(2 * counted, 256), p=old / old.sum())
-        new, candidates = old[drawn], points[drawn]
-        for i, bar in enumerate(new * rng.random(len(drawn))):
-            if new[i] > bar:
-                chosen.append(drawn[i])
-                new = np.minimum(new, _squared(candidates - candidates[i]))
-    return points[chosen[:k]]
+def lloyd_step(points: Array, centres: Array) -> tuple[Array, float, float]:
+    """The new centres, the inertia before they moved, and how much their moving lowered it."""
+    words, squared = nearest_centres(points, centres)
+    means = update_centres(points, words[:, 0], len(centres))
+    return means, squared.sum(), _squared(means - centres)[words].sum()
 
 
 def principal_axes(points: Array, count: int) -> tuple[Array, Array, Array]:
@@ -94,16 +84,6 @@ def principal_axes(points: Array, count: int) -> tuple[Array, Array, Array]:
     return mean.astype(points.dtype), axes[:, :count].astype(points.dtype), variances
 
 
-def count_distinct(points: Array, enough: int) -> int:
-    """How many different rows there are, counting no further than `enough`."""
-    seen: set[bytes] = set()
-    for point in points:
-        if len(seen) >= enough:
-            break
-        seen.add((point + 0).tobytes())  # Adding zero turns -0.0 into 0.0.
-    return len(seen)
-
-
 def update_centres(points: Array, words: Array, k: int) -> Array:
     """The mean of each word's points; a word with none takes the worst served (KMEANS-1, KMEANS-2).
 
@@ -111,11 +91,11 @@ def update_centres(points: Array, words: Array, k: int) -> Array:
     -------
     (k, dims) array
     """
+    points, words = as_points(points), np.asarray(words, np.intp)
+    if words.shape != (len(points),) or not 0 <= words.min(initial=0) <= words.max(initial=0) < k:
+        raise ValueError(f"give each of {len(points)} points a word from 0 to {k - 1}")
     counts = np.bincount(words, minlength=k)
-    members = np.split(np.argsort(words, stable=True), np.cumsum(counts[:-1]))
-    means = np.zeros((k, points.shape[1]), points.dtype)
-    for mean, mine in zip(means, members, strict=True):
-        mean[:] = np.add.reduce(points.take(mine, axis=0), 0, float) / max(len(mine), 1)
+    means = (group_sums(points, words, k) / np.maximum(counts, 1)[:, None]).astype(points.dtype)
     if not counts.all():
         squared = _squared(points - means[words])
         for empty in np.flatnonzero(counts == 0):

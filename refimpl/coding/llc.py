@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..image import Array
-from .nearest import as_points_and_centres, search
+from ..kernels.products import offset_products
+from .nearest import as_points_and_centres, nearest
 
 NEIGHBOURS = 5
 REGULARISER = 1e-4
@@ -30,7 +31,7 @@ def llc(
     points, centres = as_points_and_centres(points, centres)
     if neighbours < 1:
         raise ValueError(f"neighbours must be at least 1, not {neighbours}")
-    words, _ = search(points, centres, min(neighbours, len(centres)))
+    words = nearest(points, centres, min(neighbours, len(centres)))
     return words, llc_weights(points, centres, words, regulariser=regulariser)
 
 
@@ -39,18 +40,13 @@ def llc_weights(
 ) -> Array:
     """Solve ``(C + regulariser · trace(C) · I) w = 1`` and scale ``w`` to sum to one (LLC-2).
 
-    ``C[i, j] = (centres[words[i]] − point) · (centres[words[j]] − point)``.
+    ``C[i, j] = (centres[words[i]] − point) · (centres[words[j]] − point)``, for each point.
     """
     if not regulariser > 0:
         raise ValueError(f"regulariser must be above 0, not {regulariser}")
-    count = words.shape[1]
-    local = np.empty((len(points), count, count))
-    for start in range(0, len(points), 64):  # A few at a time, so that the offsets stay in cache.
-        part = slice(start, start + 64)
-        offsets = centres.take(words[part], axis=0)
-        offsets -= points[part, None]
-        local[part] = offsets @ offsets.copy().mT  # With a copy, BLAS takes a faster route.
-    trace = np.einsum("nii->n", local)
-    np.einsum("nii->in", local)[:] += np.where(trace > 0, regulariser * trace, 1)
-    weights = np.linalg.solve(local, np.ones(count))
+    covariance = offset_products(points, centres, words)
+    trace = np.trace(covariance, axis1=1, axis2=2)[:, None, None]
+    ridge = np.where(trace > 0, regulariser * trace, 1)  # With no offsets, equal weights (LLC-3).
+    identity, ones = np.eye(words.shape[1]), np.ones(words.shape[1])
+    weights = np.linalg.solve(covariance + ridge * identity, ones)
     return (weights / weights.sum(axis=1, keepdims=True)).astype(points.dtype)

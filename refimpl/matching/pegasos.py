@@ -1,7 +1,9 @@
 """One-against-rest linear SVMs, trained by Pegasos.
 
-Shalev-Shwartz, Singer and Srebro, "Pegasos: Primal Estimated sub-GrAdient SOlver for SVM".
-A *model* is a ``(classes, dims + 1)`` array: each class's weights, then its bias.
+Shalev-Shwartz, Singer and Srebro, "Pegasos: Primal Estimated sub-GrAdient SOlver for SVM". For each
+class it minimises ``λ/2 |w|² + mean(max(0, 1 − y w·x))``, with ``y`` +1 for that class's vectors
+and −1 for the rest. A *model* is a ``(classes, dims + 1)`` array: each class's weights, then
+its bias.
 """
 
 import numpy as np
@@ -9,36 +11,38 @@ from numpy.typing import ArrayLike
 
 from ..coding.nearest import as_points
 from ..image import Array
+from ..kernels.products import squared_lengths
+from ..kernels.recurrence import Span
 
-BLOCK = 32  # Visits scored by one matrix product.
+COST, BIAS, EPOCHS = 5, 0.1, 50  # The defaults of `train_svm`.
 
 
-def train_svm(
-    vectors: ArrayLike,
-    labels: ArrayLike,
-    *,
-    cost: float = 5,
-    bias: float = 0.1,
-    epochs: int = 50,
-    seed: int = 0,
-) -> Array:
-    """`pegasos` over shuffled passes, as if the vectors were standardised (clause SVM-4).
+def pegasos_step(t: Array, y: Array, score: Array, regulariser: float) -> tuple[Array, Array]:
+    """Step ``t`` sets ``w ← keep·w + gain·x``, for an ``x`` whose `score` is ``w·x`` (SVM-1).
 
-    Standardised vectors have a mean of zero and a mean squared length of one. On those, `cost` and
-    `bias` are LIBLINEAR's ``C`` and ``B``. The model applies to the vectors as they are given.
+    That is ``w ← (1 − 1/t) w + y x / (λt)``, without the second term if ``y w·x ≥ 1``.
     """
-    vectors = as_points(vectors, "vectors")
-    count = len(vectors)
-    if not (count and cost > 0 and epochs >= 1):
-        raise ValueError("an SVM needs some vectors, a cost above 0 and at least one epoch")
-    mean = vectors.mean(axis=0)
-    parts = (part - mean for part in np.array_split(vectors, 1 + (vectors.size >> 18)))
-    variance = sum(float(np.vecdot(part, part).sum()) for part in parts) / count or 1
-    order = np.random.default_rng(seed).permuted(np.tile(np.arange(count), (epochs, 1)), axis=1)
-    regulariser = variance / (cost * count)
-    return pegasos(
-        vectors, labels, order.ravel(), regulariser, bias=bias * variance**0.5, origin=mean
-    )
+    keep = 1 - 1 / t
+    violates_margin = y * score < 1
+    gain = violates_margin * y / (regulariser * t)
+    return keep, gain
+
+
+def descend(
+    x: Span, y: Array, order: Array, regulariser: float, weight: Array | None = None
+) -> Array:
+    """From ``w = 0``, take a `pegasos_step` at each vector of `order`, for every class at once.
+
+    Returns
+    -------
+    (n, classes) coefficients of the vectors in the mean of ``w`` over the second half (SVM-2)
+    """
+
+    def update(t: Array, i: Array, score: Array) -> tuple[Array, Array]:
+        keep, gain = pegasos_step(t, y[i], score, regulariser)
+        return keep, gain if weight is None else weight[i, None] * gain
+
+    return x.mean_iterate(update, order, y.shape[1], first=len(order) // 2 + 1)
 
 
 def pegasos(
@@ -50,11 +54,7 @@ def pegasos(
     bias: float = 1,
     origin: Array | None = None,
 ) -> Array:
-    """Minimise ``λ/2 |w|² + mean(max(0, 1 − y w·x))`` for every class at once (SVM-1, SVM-2).
-
-    Step ``t`` visits one ``x``, with `bias` appended, and sets ``w ← (1 − 1/t) w + y x / (λt)``,
-    without the second term if ``y w·x ≥ 1``. So ``w`` is always the sum of ``y x`` over the margin
-    violations so far, divided by ``λt``, and only that sum is kept.
+    """A model of these vectors, each with the number `bias` appended (clauses SVM-1 and SVM-2).
 
     Parameters
     ----------
@@ -66,71 +66,103 @@ def pegasos(
 
     Returns
     -------
-    (classes, dims + 1) model: the mean of ``w`` over the second half of the steps
+    (classes, dims + 1) model, for the vectors as they are given
     """
-    vectors, labels, order = as_points(vectors, "vectors"), np.asarray(labels), np.asarray(order)
-    count, dims = vectors.shape
-    if labels.shape != (count,) or labels.dtype.kind not in "iu" or labels.min() < 0:
-        raise ValueError(f"give {count} labels, one for each vector, numbered from 0")
-    signs = np.where(labels[:, None] == np.arange(labels.max() + 1), 1, -1).astype(vectors.dtype)
-    # A violation at step s stays in every later w, so this is its share in their mean.
-    steps = np.arange(1, len(order) + 1)
-    averaged = steps > len(order) // 2
-    share = np.cumsum((averaged / (regulariser * steps * averaged.sum()))[::-1])[::-1]
-
-    # With fewer vectors than dimensions, the sum is cheaper to keep as a count for each vector,
-    # which the Gram matrix turns into scores.
-    dual = count < dims
-    origin = np.zeros(dims, vectors.dtype) if origin is None else origin
-    if dual:
-        rows = _gram(vectors, origin)
-        rows += bias**2
-    else:
-        rows = np.column_stack([vectors - origin, np.full(count, bias, vectors.dtype)])
-    total = np.zeros((rows.shape[1], signs.shape[1]), vectors.dtype)
-    counts = np.zeros(signs.shape)
-    for start in range(0, len(order), BLOCK):
-        visits = order[start : start + BLOCK]
-        block = rows[visits]
-        products = block[:, visits] if dual else block @ block.T
-        margins = regulariser * np.maximum(steps[start : start + BLOCK] - 1, 1)
-        violations = _violations(block @ total, products, signs[visits], margins.astype(rows.dtype))
-        visit, label = np.nonzero(violations != 0)
-        sign = violations[visit, label]
-        np.add.at(counts, (visits[visit], label), sign * share[start + visit])
-        if dual:
-            np.add.at(total, (visits[visit], label), sign)
-        else:
-            total += block.T @ violations
-    totals = counts.sum(axis=0).astype(vectors.dtype)
-    weights = counts.T.astype(vectors.dtype) @ vectors - np.outer(totals, origin)
-    return np.column_stack([weights, bias**2 * totals - weights @ origin])
-
-
-def _gram(vectors: Array, origin: Array) -> Array:
-    """All products of ``vectors − origin``, without a copy of the vectors."""
-    gram = vectors @ vectors.T
-    along = vectors @ origin - origin @ origin / 2
-    gram -= along
-    gram -= along[:, None]
-    return gram
-
-
-def _violations(scores: Array, products: Array, signs: Array, margins: Array) -> Array:
-    """``y`` where a visit violates its margin and 0 elsewhere, for a block of visits in turn.
-
-    Each violation moves the scores of the visits after it. Guessing them all and correcting until
-    nothing changes equals going one by one, as every round settles at least one more visit.
-    """
-    earlier = np.tril(products, -1)
-    found = np.zeros_like(signs)
-    while True:
-        again = signs * (signs * (scores + earlier @ found) < margins[:, None])
-        if np.array_equal(again, found):
-            return found
-        found = again
+    vectors = as_points(vectors, "vectors")
+    if not (regulariser > 0 and np.size(order)):
+        raise ValueError("Pegasos needs a regulariser above 0, and at least one step")
+    origin = np.zeros(vectors.shape[1], vectors.dtype) if origin is None else origin
+    x, y = Span(vectors, origin, float(bias)), signs(labels, vectors)
+    return as_model(x, descend(x, y, np.asarray(order), float(regulariser)))
 
 
 def svm_scores(vectors: Array, model: Array) -> Array:
     """``(n, classes)`` values of ``w·x + b``; the greatest names the class (clause SVM-3)."""
     return vectors @ model[:, :-1].T + model[:, -1]
+
+
+def signs(labels: ArrayLike, vectors: Array) -> Array:
+    """``(n, classes)`` values of ``y``: +1 in the column of each vector's class, else −1."""
+    labels = np.asarray(labels)
+    if labels.shape != (len(vectors),) or labels.dtype.kind not in "iu" or labels.min() < 0:
+        raise ValueError(f"give {len(vectors)} labels, one for each vector, numbered from 0")
+    classes = np.arange(int(labels.max()) + 1)
+    return np.where(labels[:, None] == classes, 1, -1).astype(vectors.dtype)
+
+
+def as_model(x: Span, coefficients: Array) -> Array:
+    """Each class's ``w``, with the origin and the appended constant folded into its bias."""
+    w = x.combined(coefficients)
+    w[:, -1] = x.constant * w[:, -1] - w[:, :-1] @ x.origin
+    return w
+
+
+def train_svm(
+    vectors: ArrayLike,
+    labels: ArrayLike,
+    *,
+    cost: float = COST,
+    bias: float = BIAS,
+    epochs: int = EPOCHS,
+    seed: int = 0,
+    sample_weight: ArrayLike | None = None,
+) -> Array:
+    """`pegasos` over shuffled passes, as if the vectors were standardised (clause SVM-4).
+
+    Standardised vectors have a mean of zero and a mean squared length of one. On those, `cost` and
+    `bias` are LIBLINEAR's ``C`` and ``B``, and `sample_weight` multiplies each vector's ``C``.
+
+    Returns
+    -------
+    (classes, dims + 1) model, for the vectors as they are given
+    """
+    trainer = Trainer(vectors, labels, cost=cost, bias=bias, seed=seed, sample_weight=sample_weight)
+    return trainer.model(epochs)
+
+
+class Trainer:
+    """Standardised vectors, from which several SVMs can be trained; arguments as `train_svm`."""
+
+    def __init__(
+        self,
+        vectors: ArrayLike,
+        labels: ArrayLike,
+        *,
+        cost: float = COST,
+        bias: float = BIAS,
+        seed: int = 0,
+        sample_weight: ArrayLike | None = None,
+    ) -> None:
+        vectors = as_points(vectors, "vectors")
+        if not (len(vectors) and cost > 0):
+            raise ValueError("an SVM needs some vectors, and a cost above 0")
+        self._y, self._seed = signs(labels, vectors), seed
+        self._weight = None if sample_weight is None else _as_weights(sample_weight, vectors)
+        weight = self._weight
+        mean = vectors.mean(axis=0) if weight is None else weight @ vectors / weight.sum()
+        variance = float(np.average(squared_lengths(vectors, mean), weights=weight)) or 1
+        self._x = Span(vectors, mean, float(bias) * variance**0.5)
+        self._cost = float(cost) / variance
+
+    def model(self, epochs: int = EPOCHS) -> Array:
+        """The ``(classes, dims + 1)`` model of all the vectors."""
+        return as_model(self._x, self._trained_on(np.arange(len(self._y)), epochs))
+
+    def held_out_scores(self, held_out: Array, epochs: int = EPOCHS) -> Array:
+        """The scores of the vectors in an ``(n,)`` mask, by a model trained on the others."""
+        coefficients = self._trained_on(np.flatnonzero(~held_out), epochs)
+        return self._x.scores(np.flatnonzero(held_out), coefficients)
+
+    def _trained_on(self, chosen: Array, epochs: int) -> Array:
+        if epochs < 1 or not len(chosen):
+            raise ValueError("an SVM needs some vectors to train on, and at least one epoch")
+        passes = np.random.default_rng(self._seed).permuted(np.tile(chosen, (epochs, 1)), axis=1)
+        regulariser = 1 / (self._cost * len(chosen))
+        return descend(self._x, self._y, passes.ravel(), regulariser, self._weight)
+
+
+def _as_weights(sample_weight: ArrayLike, vectors: Array) -> Array:
+    weight = np.asarray(sample_weight, vectors.dtype)
+    if weight.shape != (len(vectors),) or not (weight.min() >= 0 and 0 < weight.max() < np.inf):
+        raise ValueError(f"give {len(vectors)} finite weights, none negative and not all zero")
+    return weight

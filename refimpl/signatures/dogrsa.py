@@ -1,5 +1,7 @@
 """The distributions of gradients, radii and slope angles: DoGRSA's Eqs. 3 and 6 to 8.
 
+Eqs. 1, 2, 4 and 5 are in `image.edges`, and Eq. 9 in `matching.distances`.
+
 The paper's x is the column and its y the row. An *offset* runs from the centroid to an edge pixel
 and is counted in half pixels, which makes it an integer. An angle is held as its tangent: ``tan⁻¹``
 only rises, so binning tangents between the tangents of the bins' limits gives the same histogram,
@@ -13,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from ..image import Array
 from ..image.edges import edges
+from ..kernels.pixels import Pixels
 
 REACH = 2  # The radius bins span this many mean radii on each side.
 TANGENT_UNITS = 2**16  # The angle bins' limits have tangents in whole 65536ths.
@@ -24,24 +27,24 @@ def orientation(d_row: Array, d_col: Array) -> Array:
 
 
 def centroid(row: Array, col: Array) -> tuple[int, int]:
-    """The mean of the edge pixels, in whole half pixels (DoGRSA Eq. 6, clause DOGRSA-3).
+    """``(Σ row / N, Σ col / N)``, in whole half pixels (DoGRSA Eq. 6, clause DOGRSA-3).
 
     Ties round to even, that is to a whole pixel, which moves and mirrors with the picture.
     """
     count = len(row)
-    return round(2 * int(row.sum()) / count), round(2 * int(col.sum()) / count)
+    return round(2 * int(row.sum(dtype=np.int64)) / count), round(
+        2 * int(col.sum(dtype=np.int64)) / count
+    )
 
 
-def offsets(pixel: Array, cols: int) -> tuple[Array, Array]:
-    """Half pixels down and right from the centroid to each pixel, given by its flat index."""
-    row = pixel // cols
-    col = pixel - row * cols
+def offsets(row: Array, col: Array) -> tuple[Array, Array]:
+    """Half pixels down and right from the centroid to each edge pixel."""
     centre_row, centre_col = centroid(row, col)
-    return (2 * row - centre_row).astype(np.int32), (2 * col - centre_col).astype(np.int32)
+    return 2 * row - centre_row, 2 * col - centre_col
 
 
 def radius(down: Array, right: Array) -> Array:
-    """Each offset's length in whole pixels, rounded half up (DoGRSA Eq. 7, clause DOGRSA-4)."""
+    """``r = √(down² + right²)``, in whole pixels and rounded half up (Eq. 7, DOGRSA-4)."""
     squared = np.square(down, dtype=np.float64) + np.square(right, dtype=np.float64)
     half_pixels = np.sqrt(squared).astype(np.int32)
     return (half_pixels + 1) // 2
@@ -77,7 +80,11 @@ def angle_histogram(tangents: Array, bins: int) -> Array:
 def radius_histogram(radii: Array, right: Array, bins: int) -> Array:
     """Counts of radii, signed + left of the centroid and - right of it (clause DOGRSA-5)."""
     # One division of integers, so that a limit which is a whole number comes out whole.
-    limits = np.arange(2 - bins, bins, 2) * (REACH * int(radii.sum())) / (bins * len(radii))
+    limits = (
+        np.arange(2 - bins, bins, 2)
+        * (REACH * int(radii.sum(dtype=np.int64)))
+        / (bins * len(radii))
+    )
     counts = histogram(np.where(right < 0, radii, -radii), limits)
     # Those in the centroid's column are on neither side: half of each moves to the mirror bin.
     moved = histogram(-radii[right == 0], limits) / 2
@@ -119,16 +126,17 @@ def signature(
         raise ValueError(
             f"each histogram needs at least one bin, not {orientations}, {radii} and {slopes}"
         )
-    pixel = np.flatnonzero(halves > 0)
-    if len(pixel) == 0:
+    orientations, radii, slopes = int(orientations), int(radii), int(slopes)
+    edge = Pixels(halves > 0)
+    if len(edge) == 0:
         return np.zeros(orientations + radii + slopes)
-    down, right = offsets(pixel, halves.shape[1])
+    down, right = offsets(*edge.places())
     counts = [
-        angle_histogram(orientation(d_row.take(pixel), d_col.take(pixel)), orientations),
+        angle_histogram(orientation(edge.pick(d_row), edge.pick(d_col)), orientations),
         radius_histogram(radius(down, right), right, radii),
         angle_histogram(slope(down, right), slopes),
     ]
-    return np.concatenate(counts) / len(pixel)
+    return np.concatenate(counts) / len(edge)
 
 
 def _tangent(rise: Array, run: Array) -> Array:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..image import Array
 from ..image.edges import edges, squared_magnitude
+from ..kernels.pixels import Pixels
 from .dogrsa import offsets
 
 CELLS = 8
@@ -67,12 +68,12 @@ def dogrsa_joint(image: ArrayLike) -> Array:
         Non-negative and summing to one, or all zeros if the image has no edges.
     """
     d_row, d_col, halves = edges(image, c=0.1, thin=False)
-    pixel = np.flatnonzero(halves > 0)
-    if len(pixel) == 0:
+    edge = Pixels(halves > 0)
+    if len(edge) == 0:
         return np.zeros(LENGTH)
-    d_row, d_col = box_sum(d_row).take(pixel), box_sum(d_col).take(pixel)
+    d_row, d_col = edge.pick(box_sum(d_row)), edge.pick(box_sum(d_col))
     magnitude = np.sqrt(squared_magnitude(d_row, d_col))
-    down, right = offsets(pixel, halves.shape[1])
+    down, right = offsets(*edge.places())
     counts = joint_histogram(down, right, orientation_bin(d_row, d_col), magnitude)
     # Texture fills a cell's bins evenly, so what stands above their mean is contour.
     contour = np.maximum(counts - CLUTTER * counts.mean(axis=2, keepdims=True), 0)

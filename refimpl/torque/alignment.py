@@ -1,62 +1,80 @@
-"""The layout of an MST descriptor, and turning it to face its patch's edges (Xu et al. §3.3)."""
+"""Turning an MST descriptor to face its patch's edges, by a circular shift (Xu et al. §3.3)."""
 
 import numpy as np
 
 from ..image import Array
+from ..kernels.batches import roll_each
+from ..kernels.boxes import box_totals_at
+from ..kernels.pixels import pixel_coordinates
+from ..kernels.windows import Pair, Window
+from .checks import as_patches
 from .forces import as_force
-from .patches import Patches, as_patches, extent, leverage
-from .tables import Integrals, exact_dtype
+from .patches import Patches
+from .sampling import COMPASS, DIRECTIONS, LENGTH, SAMPLES, rays_of
 
-SCALES, DIRECTIONS, SAMPLES = 3, 8, 15
-LENGTH = SCALES * DIRECTIONS * SAMPLES + SCALES
-# (row, col) of each direction, anticlockwise from the right.
-COMPASS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
-_RAYS = np.arange(LENGTH - SCALES).reshape(SCALES, DIRECTIONS, SAMPLES)
-# descriptor[SHIFTS[d]] is the descriptor with direction d first.
-SHIFTS = np.array(
-    [[*np.roll(_RAYS, -d, axis=1).flat, *range(_RAYS.size, LENGTH)] for d in range(DIRECTIONS)]
-)
+NO_HEADING = -1
 
 
-def aligned(force: Array, patches: Patches, descriptors: Array) -> Array:
+def aligned(force: Array, patches: Patches, descriptors: Array, *, in_place: bool = False) -> Array:
     """Upright ``(n, 363)`` descriptors, each shifted to its patch's heading (MST-4 to MST-6)."""
-    heading = headings(force, as_patches(patches, *as_force(force).shape[1:]))
-    return break_ties(np.take_along_axis(descriptors, SHIFTS[heading], axis=1), heading)
+    force, descriptors = as_force(force), np.asarray(descriptors)
+    heading = headings(force, as_patches(patches, *force.shape[1:]))
+    if descriptors.shape != (len(patches), LENGTH):
+        raise ValueError(f"give {LENGTH} values for each patch, not {descriptors.shape}")
+    symmetric = heading == NO_HEADING
+    heading[symmetric] = greatest_shift(descriptors[symmetric])
+    turned = descriptors if in_place else descriptors.copy()
+    shift(turned, heading)
+    return turned
 
 
 def headings(force: Array, patches: Patches) -> Array:
-    """The direction nearest that of the centroid of each patch's edges, or -1 (clause MST-4)."""
-    down, right = np.zeros((2, len(patches)), int)
-    for diagonal in map(bool, np.unique(patches.diagonal)):
-        which = patches.diagonal == diagonal
-        these = patches[which]
-        margin = extent(these.height, these.width, diagonal).max(axis=1)
-        edge = force.any(axis=0).astype(exact_dtype(leverage(these.height, these.width, diagonal)))
-        planes = [edge, *(edge * axis for axis in np.indices(edge.shape, edge.dtype, sparse=True))]
-        integrals = Integrals(planes, diagonal, margin)
-        corners = integrals.corners(these.height, these.width)
-        count, rows, cols = integrals.at(these.row, these.col, corners)
-        down[which] = rows - count * these.row.astype(edge.dtype)
-        right[which] = cols - count * these.col.astype(edge.dtype)
-    # A component counts if it is more than tan 22.5° of the other, which integers never equal.
-    tangent = np.sqrt(2) - 1
-    directions = np.full((3, 3), -1)
-    directions[*COMPASS.T] = range(DIRECTIONS)
-    return directions[
+    """The direction from each patch's centre to the centroid of its edges (clause MST-4)."""
+    edge = (force[0] != 0) | (force[1] != 0)
+    row, col = pixel_coordinates(edge.shape)
+    planes = edge, edge * row, edge * col
+    heading = np.zeros(len(patches), int)
+    for diagonal in np.unique(patches.diagonal).tolist():
+        these = patches[patches.diagonal == diagonal]
+        window, centre = Window(these.height, these.width, diagonal), (these.row, these.col)
+        down, right = box_totals_at(planes, 1, window, centre, towards_centroid)
+        heading[patches.diagonal == diagonal] = nearest_direction(down, right)
+    return heading
+
+
+def towards_centroid(centre: Pair, count: Array, row_total: Array, col_total: Array) -> Pair:
+    """``Σ (p − c)`` over a window's edge pixels, from their count and their coordinates' totals."""
+    return row_total - count * centre[0], col_total - count * centre[1]
+
+
+def nearest_direction(down: Array, right: Array) -> Array:
+    """The number in `COMPASS` of the direction nearest each vector's; `NO_HEADING` for zero."""
+    tangent = np.sqrt(2) - 1  # Of 22.5°, half way between two directions. No integers tie on it.
+    down, right = (
         np.sign(down) * (abs(down) > tangent * abs(right)),
         np.sign(right) * (abs(right) > tangent * abs(down)),
-    ]
+    )
+    matches = (COMPASS[:, :1] == down) & (COMPASS[:, 1:] == right)
+    return np.where(matches.any(axis=0), matches.argmax(axis=0), NO_HEADING)
 
 
-def break_ties(descriptors: Array, heading: Array) -> Array:
-    """In place, give those with no heading their lexicographically greatest shift (MST-6)."""
-    tied = np.flatnonzero(heading < 0)
-    given = descriptors[tied]
-    best = given.copy()
-    for shift in SHIFTS[1:]:
-        rival = given.take(shift, axis=1)
-        first = np.arange(len(tied)), (rival != best).argmax(axis=1)
-        greater = rival[first] > best[first]
-        best[greater] = rival[greater]
-    descriptors[tied] = best
-    return descriptors
+def shift(descriptors: Array, direction: Array) -> None:
+    """In place, shift each descriptor's rays round so that its `direction` is first (MST-5)."""
+    roll_each(rays_of(descriptors), -SAMPLES * direction)
+
+
+def greatest_shift(descriptors: Array) -> Array:
+    """The shift that makes each descriptor greatest, comparing from its first value (MST-6)."""
+    each = np.arange(len(descriptors))
+    best, direction_of_best = descriptors.copy(), np.zeros(len(descriptors), int)
+    for direction in range(1, DIRECTIONS):
+        rival = descriptors.copy()
+        shift(rival, np.full(len(rival), direction))
+        first_difference = (rival != best).argmax(axis=1)
+        greater = rival[each, first_difference] > best[each, first_difference]
+        best[greater], direction_of_best[greater] = rival[greater], direction
+    return direction_of_best
+
+
+SHIFTS = np.tile(np.arange(LENGTH), (DIRECTIONS, 1))  # descriptor[SHIFTS[d]] is shifted by d.
+shift(SHIFTS, np.arange(DIRECTIONS))

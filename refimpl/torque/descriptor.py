@@ -4,31 +4,47 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..image import Array
-from ..image.edges import C, edges
-from .alignment import LENGTH, SCALES, break_ties, headings
-from .forces import as_force, forces
-from .patches import Patches, as_patches, check_sides
-from .sampling import Sampler, neighbouring_sides, sample_offsets
+from ..image.edges import edges
+from ..kernels.batches import groups
+from ..kernels.stencils import Stencil, box_totals_around
+from .alignment import aligned
+from .checks import as_patches
+from .forces import UNIT, as_force, forces
+from .integral import planes, recentred
+from .patches import Patches, normalise
+from .sampling import LENGTH, SCALE, SCALES, rays_of, samples
+
+__all__ = ["describe", "mst", "samples"]
+
+MOST_BYTES = 750_000_000  # Of the descriptors from one call.
 
 
 def mst(
-    image: ArrayLike, patches: Patches, *, align: bool = True, c: float = C, thin: bool = False
+    image: ArrayLike,
+    patches: Patches,
+    *,
+    align: bool = True,
+    c: float | None = None,
+    thin: bool | None = None,
 ) -> Array:
     """The descriptor of each patch of an image (Xu et al. §3.3).
 
-    `c` and `thin` go to `edges`, and the rest to `describe`.
+    `c` and `thin` go to `edges`, and by default are those that the patches were found with.
+    The rest go to `describe`.
 
     Returns
     -------
     (len(patches), 363) float64 array
     """
+    c = patches.c if c is None else c
+    thin = patches.thin if thin is None else thin
     return describe(forces(*edges(image, c=c, thin=thin)), patches, align=align)
 
 
 def describe(
     force: Array, patches: Patches, *, align: bool = True, dtype: DTypeLike = np.float64
 ) -> Array:
-    """Torque round each patch, at three scales along eight directions (clauses MST-1 to MST-6).
+    """Torque round each patch, at three scales along eight directions (clauses MST-1 to MST-7).
 
     Parameters
     ----------
@@ -41,31 +57,43 @@ def describe(
     (len(patches), 363) array
         360 samples by scale, then direction, then distance; then the centre at each scale.
     """
-    patches = as_patches(patches, *as_force(force).shape[1:])
-    descriptors = np.empty((len(patches), LENGTH), dtype)
-    heading = headings(force, patches) if align else np.zeros(len(patches), int)
-    for diagonal in map(bool, np.unique(patches.diagonal)):
-        these = np.flatnonzero(patches.diagonal == diagonal)
-        sampler = Sampler(force, patches[these], diagonal, heading[these].clip(0))
-        for part, sums, divisors in sampler:
-            torque = np.empty((len(part), LENGTH), dtype)
-            rays = torque[:, :-SCALES].reshape(len(part), SCALES, -1)
-            for scale, (values, divisor) in enumerate(zip(sums, divisors, strict=True)):
-                values = np.divide(values, divisor, dtype=dtype)
-                rays[:, scale], torque[:, scale - SCALES] = values[:, :-1], values[:, -1]
-            descriptors[these[part]] = torque
-    return break_ties(descriptors, heading)
+    force = as_force(force)
+    patches = as_patches(patches, *force.shape[1:])
+    descriptors = sampled_torque(force, patches, dtype)
+    return aligned(force, patches, descriptors, in_place=True) if align else descriptors
 
 
-def samples(height: int, width: int, *, diagonal: bool = False) -> Array:
-    """The window behind each value of a patch's upright descriptor (clauses MST-1 to MST-3).
+def sampled_torque(force: Array, patches: Patches, dtype: DTypeLike) -> Array:
+    """Upright descriptors: the torque of each of every patch's `samples` (Fig. 5, b and c)."""
+    descriptors = _allocate(len(patches), dtype)
+    rays, middles = rays_of(descriptors), descriptors[:, -SCALES:]
+    centres = patches.row, patches.col
+    for diagonal in np.unique(patches.diagonal).tolist():
+        stencils = _stencils(patches, diagonal)
+        # Eq. 7 at every sample, for a few patches of one size at a time; then Eq. 6.
+        found = box_totals_around(planes(force), UNIT, diagonal, centres, stencils, recentred)
+        for (_, sides, these), sums in found:
+            heights, widths = sides[:, 0, None, None], sides[:, 1, None, None]
+            torque = normalise(sums, heights, widths, diagonal)  # By scale, patch and offset.
+            rays[these], middles[these] = torque[..., :-1].swapaxes(0, 1), torque[..., -1].T
+    return descriptors
 
-    Returns
-    -------
-    (363, 4) integer array: rows and columns from the patch's centre, then height and width
-    """
-    check_sides(height, width)
-    sides = np.array([height, width])
-    offsets = sample_offsets(sides[:1], sides[1:], diagonal)[:, 0].T
-    table = np.dstack(np.broadcast_arrays(*offsets.T, *neighbouring_sides(sides).T[..., None]))
-    return np.vstack([*table[:, :-1], table[:, -1]])
+
+def _stencils(patches: Patches, diagonal: bool) -> list[Stencil]:
+    """For each size of patch, its `samples` as 121 offsets and 3 windows, and who has that size."""
+    [chosen] = np.nonzero(patches.diagonal == diagonal)
+    by_size = [chosen[same] for same in groups(patches.height[chosen], patches.width[chosen])]
+    first = [members[0] for members in by_size]
+    layouts = samples(patches.height[first], patches.width[first], diagonal)
+    offsets, sides = layouts[:, SCALE == 0, :2], layouts[:, -SCALES:, 2:]
+    return list(map(Stencil, offsets, sides, by_size))
+
+
+def _allocate(count: int, dtype: DTypeLike) -> Array:
+    most = MOST_BYTES // (LENGTH * np.dtype(dtype).itemsize)
+    if count > most:
+        raise ValueError(
+            f"{count} patches are over the limit of {most} ({MOST_BYTES // 10**6} MB of "
+            "descriptors) at once: detect them with a limit, or describe them a slice at a time"
+        )
+    return np.empty((count, LENGTH), dtype)

@@ -1,19 +1,22 @@
 """Algorithm 1: the maximal/minimal torque patch (MTP) detector."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..image import Array
 from ..image.edges import C, edges
-from .extrema import THRESHOLD, Ladder, Peaks
-from .forces import UNIT, as_force, forces
-from .maps import torque_maps
+from ..kernels.batches import first_of_each
+from ..kernels.maps import Maps
+from ..kernels.windows import Window
+from .extrema import THRESHOLD, check_threshold, extrema
+from .forces import as_force, forces
+from .integral import recentred, torque_tables
 from .patches import ASPECTS, Patches, area, fitting_scales, normalise, windows
 
-Shaped = tuple[int, int, bool]  # A window's height and width, and whether it is diagonal.
+Found = tuple[list[Window], Array]  # A ladder; and its extrema's steps, rows, columns and sums.
 
 
 def mtp(
@@ -21,16 +24,18 @@ def mtp(
     *,
     scales: Sequence[int] | None = None,
     threshold: float = THRESHOLD,
+    all_sizes: bool = False,
     limit: int | None = None,
     c: float = C,
     thin: bool = False,
 ) -> Patches:
     """The patches of an image whose torque is an extremum (Xu et al. Alg. 1).
 
-    `c` and `thin` go to `edges`, and the rest to `detect`.
+    `c` and `thin` go to `edges`, and the patches remember them. The rest go to `detect`.
     """
     force = forces(*edges(image, c=c, thin=thin))
-    return detect(force, scales=scales, threshold=threshold, limit=limit)
+    patches = detect(force, scales=scales, threshold=threshold, all_sizes=all_sizes, limit=limit)
+    return replace(patches, c=c, thin=thin)
 
 
 def detect(
@@ -38,6 +43,7 @@ def detect(
     *,
     scales: Sequence[int] | None = None,
     threshold: float = THRESHOLD,
+    all_sizes: bool = False,
     limit: int | None = None,
 ) -> Patches:
     """Extrema of torque over space and scale, for all ten patch shapes (MTP-1 to MTP-7).
@@ -46,37 +52,44 @@ def detect(
     ----------
     force : (2, rows, cols) integer array, as `forces` gives it
     scales : sides of the square patches, in pixels; by default 1/50 to 4/5 of the shorter side
-    threshold : the least ``|torque|`` to report
-    limit : keep this many patches, and any that tie with the last of them
+    threshold, all_sizes : as in `extrema`
+    limit : keep an even sample of this many patches, by `lottery`; the paper keeps them all
     """
+    check_threshold(threshold)
     if limit is not None and limit < 1:
         raise ValueError(f"limit must be at least 1, or None for every patch, not {limit}")
-    _, rows, cols = as_force(force).shape
-    scales = fitting_scales(scales, rows, cols)
-    found: dict[Shaped, Array] = {}
-    for diagonal in (False, True) if scales and force.any() else ():
-        for window, these in _search(force, scales, diagonal, threshold):
-            if window in found:  # Small windows recur in several shapes (MTP-6).
-                these = np.hstack([found[window], these])
-                these = these[:, np.unique(these[0], return_index=True)[1]]
-            found[window] = these
+    force = as_force(force)
+    scales = fitting_scales(scales, *force.shape[1:])
+    found = algorithm_1(force, scales, threshold, all_sizes) if scales and force.any() else ()
+    row, col, height, width, diagonal, sums = _each_once(list(found))
+    patches = Patches(row, col, height, width, diagonal, normalise(sums, height, width, diagonal))
+    if limit is None:
+        return patches
+    return patches[np.flatnonzero(lottery(sums, area(height, width, diagonal), limit))]
 
-    index, sums = np.hstack([np.zeros((2, 0), int), *found.values()])
-    sides = np.array(list(found), int).reshape(-1, 3).T
-    which = np.repeat(np.arange(len(found)), [these.shape[1] for these in found.values()])
-    if limit is not None:
-        kept = np.flatnonzero(lottery(sums, area(*sides)[which], limit))
-        index, sums, which = index[kept], sums[kept], which[kept]
-    row, col = np.divmod(index, cols + 1)
-    height, width, turned = sides.take(which, axis=1)
-    return Patches(row, col, height, width, turned > 0, normalise(sums, height, width, turned))
+
+def algorithm_1(
+    force: Array, scales: list[int], threshold: float, all_sizes: bool
+) -> Iterator[Found]:
+    """The paper's three steps, for each of five aspects, upright and then diagonal (MTP-6)."""
+    for diagonal in (False, True):
+        ladders = [_ladder(scales, aspect, diagonal) for aspect in ASPECTS]
+        tables = torque_tables(force, [window for ladder in ladders for window in ladder])
+        for ladder in ladders:
+            # Step 1: the torque of every size of this shape at every pixel, by Eqs. 7 and 6.
+            sums = Maps(tables.everywhere(window, recentred) for window in ladder)
+            heights, widths, _ = np.transpose(ladder)
+            torque = normalise(sums, heights, widths, diagonal)
+            # Steps 2 and 3: its extrema over space and scale, if they reach the threshold.
+            places = extrema(torque, threshold=threshold, all_sizes=all_sizes)
+            yield ladder, np.array([*places, sums[places]])
 
 
 def lottery(sums: Array, areas: Array, limit: int) -> Array:
     """Which patches a limit keeps: those with the lowest tickets, ties included (clause MTP-7).
 
-    A ticket is a hash of the patch's own sum and area, so that the choice is spread evenly over
-    the picture, and yet survives shifting, turning and inverting it.
+    This is ours, not the paper's. A ticket is a hash of the patch's own sum and area, so that the
+    choice is spread evenly over the picture, and yet survives shifting, turning and inverting it.
 
     Returns
     -------
@@ -84,26 +97,24 @@ def lottery(sums: Array, areas: Array, limit: int) -> Array:
     """
     if len(sums) <= limit:
         return np.ones(len(sums), bool)
-    draw = (40503 * abs(sums.astype(np.int64)) + 12011 * areas.astype(np.int64)) % 65521
+    sums, areas, last = sums.astype(np.int64), areas.astype(np.int64), int(limit) - 1
+    draw = (40503 * abs(sums) + 12011 * areas) % 65521
     ticket = draw * draw * areas
-    return ticket <= np.partition(ticket, limit - 1)[limit - 1]
+    return ticket <= np.partition(ticket, last)[last]
 
 
-def _search(
-    force: Array, scales: list[int], diagonal: bool, threshold: float
-) -> Iterator[tuple[Shaped, Array]]:
-    """Each window of five shapes, and its extrema as two rows: flat indices, and sums."""
-    cols = force.shape[2]
-    shapes = [[*map(tuple, windows(scales, aspect, diagonal).tolist())] for aspect in ASPECTS]
-    ladders = [(shape, Ladder()) for shape in shapes]
-    # The five ladders are climbed together, so that what their windows share is worked out once.
-    for window, sums in torque_maps(force, chain(*shapes), diagonal):
-        peaks = Peaks(sums[:, :cols], 2 * UNIT * area(*window, diagonal), threshold)
-        for shape, ladder in ladders:
-            if window in shape:
-                ladder.climb(peaks)
-    for shape, ladder in ladders:
-        step, index, sums = ladder.extrema()
-        found, ends = np.array([index, sums]), np.searchsorted(step, range(len(shape) + 1)).tolist()
-        for (height, width), (start, stop) in zip(shape, pairwise(ends), strict=True):
-            yield (height, width, diagonal), found[:, start:stop]
+def _ladder(scales: list[int], aspect: int, diagonal: bool) -> list[Window]:
+    return [Window(h, w, diagonal) for h, w in windows(scales, aspect, diagonal).tolist()]
+
+
+def _each_once(found: list[Found]) -> tuple[Array, ...]:
+    """Rows, columns, heights, widths, diagonals and sums, though shapes share small windows."""
+    numbers: dict[Window, int] = {}  # In order of first appearance.
+    parts = [np.zeros((4, 0), np.int64)]
+    for ladder, (step, *rest) in found:
+        number = np.array([numbers.setdefault(window, len(numbers)) for window in ladder])
+        parts.append(np.array([number[step], *rest]))
+    every = np.hstack(parts)
+    number, row, col, sums = every.take(first_of_each(*every[:3]), axis=1)
+    height, width, diagonal = np.array(list(numbers), np.int64).reshape(-1, 3).T.take(number, 1)
+    return row, col, height, width, diagonal != 0, sums

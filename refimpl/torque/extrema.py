@@ -1,112 +1,111 @@
-"""Steps 2 and 3 of Algorithm 1: extrema over space and scale, past a threshold."""
+"""Steps 2 and 3 of Algorithm 1: extrema over space and scale, past a threshold.
+
+One shape's torque is a ``(steps, rows, cols)`` stack: a map for each size, smallest first.
+"""
 
 import numpy as np
 
 from ..image import Array
-from .maps import BAND
-from .plateaus import plateau_centres
+from ..kernels.components import components, near_pairs
+from ..kernels.maps import Maps, local_extrema
 
 THRESHOLD = 0.3
 
+Places = tuple[Array, Array, Array]  # (n,) steps, rows and columns in a stack.
 
-def extrema(torque: Array, *, threshold: float = THRESHOLD) -> tuple[Array, Array, Array]:
-    """Where torque is an extremum among its neighbours (clauses MTP-3 to MTP-5).
+
+def extrema(
+    torque: Array | Maps, *, threshold: float = THRESHOLD, all_sizes: bool = False
+) -> Places:
+    """Where torque is an extremum among its neighbours, and strong enough (MTP-3 to MTP-5).
 
     Parameters
     ----------
     torque : (windows, rows, cols) maps of one patch shape, smallest window first
+    threshold : the least ``|torque|`` to report
+    all_sizes : compare with every size at the same centre (§3.1), not just the next two (Alg. 1)
 
     Returns
     -------
     step, row, col : (n,) indices into `torque`
     """
+    torque = as_maps(torque)
+    places = candidates(torque, threshold, all_sizes)
+    return _keep(places, central_on_plateau(torque, places))
+
+
+def candidates(torque: Maps, threshold: float, all_sizes: bool) -> Places:
+    """Steps 2 and 3: the values that no neighbour beats, and that reach the threshold (MTP-4)."""
+    check_threshold(threshold)
+    # Thresholding commutes with finding extrema, so it comes first and leaves less to compare.
+    places = strong_spatial_extrema(torque, threshold)
+    return _keep(places, unbeaten_in_scale(torque, places, all_sizes))
+
+
+def strong_spatial_extrema(torque: Maps, threshold: float) -> Places:
+    """Step 3, and step 2 in space: ``|μ| ≥ threshold``, and none of 8 neighbours beats it.
+
+    A positive value is beaten by a greater one, and a negative value by a lesser one.
+    """
+    return local_extrema(torque, at_least=threshold)
+
+
+def unbeaten_in_scale(torque: Maps, places: Places, all_sizes: bool) -> Array:
+    """Step 2 in scale: whether no other size at the same centre beats each value (MTP-3)."""
+    step, row, col = places
+    value = torque[step, row, col]
+    if all_sizes:
+        rival_steps = [np.full_like(step, other) for other in range(len(torque))]
+    else:  # The first and the last size stand in for their own missing neighbours.
+        rival_steps = [np.maximum(step - 1, 0), np.minimum(step + 1, len(torque) - 1)]
+    rivals = np.array([torque[other, row, col] for other in rival_steps])
+    return np.where(value > 0, value >= rivals.max(axis=0), value <= rivals.min(axis=0))
+
+
+def central_on_plateau(torque: Maps, places: Places) -> Array:
+    """Whether each extremum is nearest the centroid of its plateau, ties included (MTP-5).
+
+    A plateau is a set of equal extrema in one map that touch. The paper does not mention them,
+    but a drawn square's peak is flat, and would otherwise be reported thousands of times.
+    """
+    step, row, col = places
+    value = torque[places]
+    row_in_stack = step * (row.max(initial=0) + 2) + row  # A spare row keeps the maps apart.
+    one, other = near_pairs(row_in_stack, col)
+    level = value[one] == value[other]
+    members, links = np.unique([one[level], other[level]], return_inverse=True)
+    plateau = components(len(members), *links.reshape(2, -1))
+    central = np.ones(len(step), bool)
+    central[members] = _nearest_centroid(row[members], col[members], plateau)
+    return central
+
+
+def check_threshold(threshold: float) -> None:
+    if not threshold > 0:
+        raise ValueError(f"threshold must be above 0, not {threshold}")
+
+
+def _nearest_centroid(row: Array, col: Array, first: Array) -> Array:
+    """Which points are nearest the centroid of their group, given each one's `first` member."""
+    row, col = row - row[first], col - col[first]  # Small numbers, whose sums are exact.
+    count, row_total, col_total = (np.bincount(first, each)[first] for each in (None, row, col))
+    # The squared distance times `count`, less the first member's, which keeps it an integer.
+    distance = count * (row**2 + col**2) - 2 * (row * row_total + col * col_total)
+    least = np.zeros(len(first))
+    np.minimum.at(least, first, distance)
+    return distance == least[first]
+
+
+def _keep(places: Places, mask: Array) -> Places:
+    step, row, col = (np.compress(mask, axis) for axis in places)
+    return step, row, col
+
+
+def as_maps(torque: Array | Maps) -> Maps:
+    """Check a stack that comes from outside."""
+    if isinstance(torque, Maps):
+        return torque
+    torque = np.asarray(torque, float)
     if torque.ndim != 3 or not torque.size:
         raise ValueError(f"torque must be (windows, rows, cols) maps, not {torque.shape}")
-    ladder = Ladder()
-    for each in torque:
-        ladder.climb(Peaks(each, 1, threshold))
-    step, index, _ = ladder.extrema()
-    return step, *np.divmod(index, torque.shape[2] + 1)
-
-
-class Peaks:
-    """One map, as sums and their divisor, and its extrema over space that reach the threshold."""
-
-    def __init__(self, sums: Array, divisor: int, threshold: float) -> None:
-        if not threshold > 0:
-            raise ValueError(f"threshold must be above 0, not {threshold}")
-        # No extremum loses to a zero, so zeros stand in for the neighbours that are not there.
-        self.rows, self.pitch = sums.shape[0], sums.shape[1] + 1
-        framed = np.zeros((self.rows + 3, self.pitch), sums.dtype)
-        framed[1:-2, 1:] = sums
-        self._flat, self._divisor = framed.ravel()[self.pitch + 1 :], divisor
-        self.index = _spatial_extrema(framed, _least_sum(threshold, divisor, sums.dtype))
-        """Increasing values of ``row · pitch + col``."""
-        self.sums = self._flat.take(self.index)
-        self._torque = self.sums / divisor
-
-    def unbeaten_by(self, other: "Peaks") -> Array:
-        """Which of them are not passed by the same pixel of another map."""
-        return (self._torque - other._flat.take(self.index) / other._divisor) * self._torque >= 0
-
-    def pick(self, mask: Array) -> tuple[Array, Array]:
-        """The `index` and `sums` of some of them."""
-        [kept] = mask.nonzero()
-        return self.index[kept], self.sums[kept]
-
-
-class Ladder:
-    """The extrema of one patch shape, from its maps in order, holding only the latest."""
-
-    def __init__(self) -> None:
-        self._top: Peaks | None = None
-        self._alive = np.zeros(0, bool)  # Which of the top step's peaks are unbeaten from below.
-        self._settled: list[tuple[Array, Array]] = []  # Indices and sums of each step under it.
-
-    def climb(self, peaks: Peaks) -> None:
-        """Take the next larger window, which settles the extrema of the one before."""
-        if self._top:
-            self._settled.append(self._top.pick(self._alive & self._top.unbeaten_by(peaks)))
-        self._alive = peaks.unbeaten_by(self._top or peaks)  # The first has only itself to pass.
-        self._top = peaks
-
-    def extrema(self) -> tuple[Array, Array, Array]:
-        """The step, `Peaks.index` and sum of each, in increasing order of the first two."""
-        assert self._top, "a ladder has at least one step"
-        found = [*self._settled, self._top.pick(self._alive)]
-        index, sums = map(np.concatenate, zip(*found, strict=True))
-        step = np.repeat(np.arange(len(found)), [len(each) for each, _ in found])
-        rows, pitch = self._top.rows + 1, self._top.pitch  # Spares keep plateaus apart.
-        central = plateau_centres(step * (rows * pitch) + index, sums, pitch)
-        return step[central], index[central], sums[central]
-
-
-def _least_sum(threshold: float, divisor: int, dtype: np.dtype) -> float:
-    """The least sum whose torque reaches the threshold; integers compare faster with an integer."""
-    if dtype.kind != "i":
-        return threshold * divisor
-    below = int(min(float(threshold) * divisor, 2**63))
-    return below + (below / divisor < float(threshold))
-
-
-def _spatial_extrema(framed: Array, least: float) -> Array:
-    """Flat indices of the values, `least` or more in size, that no neighbour beats."""
-    flat, pitch = framed.ravel(), framed.shape[1]
-    found = np.empty(len(flat) - 2 * (pitch + 1), bool)
-    for start in range(0, len(found), 2 * BAND):
-        band = flat[start : start + 2 * BAND + 2 * (pitch + 1)]
-        centre = band[pitch + 1 : -pitch - 1]
-        bright = centre == _among_nine(np.maximum, band, pitch)
-        bright &= centre >= least
-        dark = centre == _among_nine(np.minimum, band, pitch)
-        dark &= centre <= -least
-        np.logical_or(bright, dark, out=found[start : start + 2 * BAND])
-    return found.nonzero()[0]
-
-
-def _among_nine(pick: np.ufunc, flat: Array, pitch: int) -> Array:
-    """The greatest or least of each 3 × 3 neighbourhood that is whole."""
-    across = pick(flat[:-2], flat[2:])
-    pick(across, flat[1:-1], out=across)
-    around = pick(across[: -2 * pitch], across[2 * pitch :])
-    return pick(around, across[pitch:-pitch], out=around)
+    return Maps(torque)

@@ -1,116 +1,66 @@
-"""Where an MST descriptor's samples lie, and their sums for many patches at once."""
-
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+"""Where an MST descriptor's samples lie: along 8 directions, at 3 scales (Xu et al. §3.3)."""
 
 import numpy as np
 
 from ..image import Array
-from .alignment import COMPASS, DIRECTIONS, SAMPLES, SCALES, SHIFTS
-from .forces import UNIT
-from .integral import force_planes, recentre
-from .maps import torque_maps
-from .patches import Patches, area, extent, nearest_odd
-from .tables import Integrals
+from ..kernels.windows import Pair, Window
+from .checks import check_sides
+from .patches import Sides, nearest_odd
 
-# For each shift, the order in which to take a patch's samples; the centre stays last.
-ORDERS = np.insert(SHIFTS[:, : DIRECTIONS * SAMPLES], DIRECTIONS * SAMPLES, DIRECTIONS * SAMPLES, 1)
-CROWD = 1500  # Sampling one patch directly costs about as much as this many pixels of its maps.
-SPREAD = 31  # The maps share one border, so none is made for samples further out than this.
-BLOCK = 128  # Patches sampled at once, so that their look-ups stay in cache.
+SCALES, DIRECTIONS, SAMPLES = 3, 8, 15
+LENGTH = SCALES * DIRECTIONS * SAMPLES + SCALES
+# (down, right) of each direction, anticlockwise from the right.
+COMPASS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
 
-# Some patches' indices, their (n, 121) sums at each scale, and what to divide each scale's by.
-Sampled = tuple[Array, Iterable[Array], Array]
+# Each value's scale, direction and steps from the centre; the last three are the centre (MST-3).
+_RAYS = [(j, d, k) for j in range(SCALES) for d in range(DIRECTIONS) for k in range(1, SAMPLES + 1)]
+SCALE, DIRECTION, STEPS = np.transpose(_RAYS + [(j, 0, 0) for j in range(SCALES)])
 
 
-def neighbouring_sides(side: Array) -> Array:
-    """``(3, n)`` sides a scale below, at and a scale above these (clause MST-1)."""
+def neighbouring_sides(side: Sides) -> Array:
+    """``(3, ...)`` sides a scale below, at and a scale above these (clause MST-1)."""
     below = np.minimum(nearest_odd(side / 2 ** (1 / 3)), side - 2)
     above = np.maximum(nearest_odd(side * 2 ** (1 / 3)), side + 2)
     return np.array([np.maximum(below, 1), side, above])
 
 
-def sample_offsets(height: Array, width: Array, diagonal: bool) -> Array:
-    """``(2, n, 121)`` rows and columns from each centre to its samples, itself last (MST-2)."""
-    down, right = COMPASS.T
-    if diagonal:
-        down, right = np.sign(down + right), np.sign(down - right)
-    # Samples are a sixteenth of a side apart, or about a pixel if that is more.
-    u, v = (
-        np.outer(np.maximum(side, 24 if diagonal else 16), np.outer(sign, range(1, SAMPLES + 1)))
-        for side, sign in ((height, down), (width, right))
-    )
-    in_32nds = np.array([u + v, u - v] if diagonal else [2 * u, 2 * v])
-    return np.pad(np.sign(in_32nds) * ((abs(in_32nds) + 16) // 32), [(0, 0), (0, 0), (0, 1)])
+def sample_offsets(patch: Window, direction: Array, steps: Array | int) -> Pair:
+    """Rows and columns from a patch's centre to its sample so many steps in a direction (MST-2).
 
-
-class Sampler:
-    """Yields the sums of patches that are all upright or all diagonal, each turned by its `shift`.
-
-    Sums come from Eq. 7 either way: read off whole maps if a size has enough patches to pay for
-    them, and otherwise worked out at the samples alone. A *size* is the number of one of the
-    distinct pairs of sides, and `heights`, `widths` and `divisors` are ``(scales, sizes)``.
+    A step is a sixteenth of the patch's side, so that the 15th sample still overlaps the patch;
+    but it is never much less than a pixel.
     """
-
-    def __init__(self, force: Array, patches: Patches, diagonal: bool, shift: Array) -> None:
-        self.force, self.diagonal, self.shift = force, diagonal, shift
-        self.centre = np.array([patches.row, patches.col], np.int32)
-        # Many patches share a few sizes, so the geometry is worked out once for each.
-        sides, self.size = np.unique((patches.height << 32) + patches.width, return_inverse=True)
-        height, width = np.divmod(sides, 1 << 32)
-        self.heights, self.widths = neighbouring_sides(height), neighbouring_sides(width)
-        self.divisors = 2 * UNIT * area(self.heights, self.widths, diagonal)
-        self.offsets = sample_offsets(height, width, diagonal).astype(np.int32)
-        self.spread = self.offsets.max(axis=2)
-
-    def __iter__(self) -> Iterator[Sampled]:
-        _, rows, cols = self.force.shape
-        crowded = CROWD * np.bincount(self.size) > (rows + 2 * SPREAD) * (cols + 2 * SPREAD)
-        crowded &= self.spread.max(axis=0) <= SPREAD
-        if crowded.any():
-            yield from self._off_maps(np.flatnonzero(crowded))
-        if not crowded.all():
-            yield from self._directly(~crowded[self.size])
-
-    def _off_maps(self, sizes: Array) -> Iterator[Sampled]:
-        border = self.spread[:, sizes].max()
-        padded = np.pad(self.force, [(0, 0), (border, border), (border, border)])
-        wanted_by, maps_of = defaultdict(list), defaultdict(list)
-        for size in sizes.tolist():
-            for height, width in zip(self.heights[:, size], self.widths[:, size], strict=True):
-                wanted_by[int(height), int(width)].append(size)
-        # A size is served as soon as it has its three maps, so that few are held at once.
-        for window, sums in torque_maps(padded, wanted_by, self.diagonal):
-            for size in wanted_by[window]:
-                maps_of[size].append(sums)
-                if len(maps_of[size]) == SCALES:
-                    yield from self._read(size, maps_of.pop(size), border)
-
-    def _read(self, size: int, maps: list[Array], border: int) -> Iterator[Sampled]:
-        [pitch] = {sums.shape[1] for sums in maps}  # Such small windows share a table.
-        flat = np.array([pitch, 1])  # Takes a row and a column to an index.
-        steps = (flat @ self.offsets[:, size] + border * (pitch + 1)).take(ORDERS)
-        for part in _blocks(self.size == size, 3 * BLOCK):
-            index = steps.take(self.shift[part], axis=0)
-            index += (flat @ self.centre.take(part, axis=1))[:, None]
-            yield part, (sums.take(index, mode="wrap") for sums in maps), self.divisors[:, size]
-
-    def _directly(self, chosen: Array) -> Iterator[Sampled]:
-        largest = self.heights[-1], self.widths[-1], self.diagonal
-        room = np.minimum(self.centre, np.array(self.force.shape[1:])[:, None] - 1 - self.centre)
-        overhang = (self.spread + extent(*largest)).take(self.size, axis=1) - room
-        margin = overhang.max(axis=1, initial=0, where=chosen)
-        integrals = Integrals(force_planes(self.force, *largest), self.diagonal, margin)
-        corners = np.array(integrals.corners(self.heights, self.widths))[..., None]
-        layouts = self.offsets.take(ORDERS, axis=2).reshape(2, -1, ORDERS.shape[1])
-        for part in _blocks(chosen, BLOCK):
-            size = self.size[part]
-            offsets = layouts.take(DIRECTIONS * size + self.shift[part], axis=1)
-            row, col = offsets + self.centre.take(part, axis=1)[..., None]
-            totals = integrals.at(row, col, corners.take(size, axis=2))
-            yield part, recentre(totals, row, col), self.divisors.take(size, axis=1)[..., None]
+    down, right = COMPASS.T.take(direction, axis=1)
+    if not patch.diagonal:
+        rows = down * steps * np.maximum(patch.height, 16) / 16
+        cols = right * steps * np.maximum(patch.width, 16) / 16
+        return _round_away(rows), _round_away(cols)
+    u = np.sign(down + right) * steps * np.maximum(patch.height, 24) / 16
+    v = np.sign(down - right) * steps * np.maximum(patch.width, 24) / 16
+    return _round_away((u + v) / 2), _round_away((u - v) / 2)
 
 
-def _blocks(mask: Array, size: int) -> Iterator[Array]:
-    [which] = mask.nonzero()
-    return (which[start : start + size] for start in range(0, len(which), size))
+def samples(height: Sides, width: Sides, diagonal: bool = False) -> Array:
+    """The window behind each value of a patch's upright descriptor (clauses MST-1 to MST-3).
+
+    Returns
+    -------
+    (363, 4) integer array, or (n, 363, 4) for (n,) sides
+        Rows and columns from the patch's centre, then height and width.
+    """
+    check_sides(height, width)
+    height, width = np.asarray(height, np.int64), np.asarray(width, np.int64)
+    patch = Window(height[..., None], width[..., None], diagonal)
+    down, right = sample_offsets(patch, DIRECTION, STEPS)
+    heights, widths = neighbouring_sides(height)[SCALE].T, neighbouring_sides(width)[SCALE].T
+    return np.stack([down, right, heights, widths], axis=-1)
+
+
+def rays_of(descriptors: Array) -> Array:
+    """An ``(n, 3, 120)`` view of all but the centre values: each scale's 8 rays, end to end."""
+    return descriptors[:, :-SCALES].reshape(len(descriptors), SCALES, DIRECTIONS * SAMPLES)
+
+
+def _round_away(value: Array) -> Array:
+    """The nearest integer, with halves going away from zero."""
+    return (value + np.copysign(0.5, value)).astype(np.int64)

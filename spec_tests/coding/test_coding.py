@@ -5,9 +5,9 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances, pairwise_distances_argmin_min
 
 import refimpl
-from refimpl.coding.kmeans import kmeans_plus_plus
-from refimpl.coding.scores import Ranker
 from refimpl.coding.vlad import half_whitening, placed, spreads
+from refimpl.kernels.scores import Ranker
+from refimpl.kernels.seeding import kmeans_plus_plus
 from spec_tests.support import drawn
 
 RNG = np.random.default_rng
@@ -150,3 +150,19 @@ def test_vlad_points_are_half_whitened_principal_components(descriptors):
 def test_spreads_are_each_words_root_mean_square_residual():
     points = np.array([[1.0, 0], [-1, 0], [50, 3], [50, -3]])
     assert np.allclose(spreads(points, np.array([[0, 0], [50, 0]])), [[1.01, 0.01], [0.01, 3.01]])
+
+
+@pytest.mark.parametrize(("dtype", "far"), [(np.float32, 1e5), (np.float64, 1e12)])
+def test_one_distant_centre_does_not_disorder_the_near_ones(dtype, far):
+    centres = np.array([[0], [1], [2], [far]], dtype)
+    assert refimpl.nearest(np.array([[0], [1.9]], dtype), centres, 4).tolist() == [
+        [0, 1, 2, 3],
+        [2, 1, 0, 3],
+    ]
+
+
+@pytest.mark.parametrize("pool", [refimpl.spm, refimpl.pyramid_histogram])
+@pytest.mark.parametrize(("word", "row", "name"), [(8, 0, "word"), (-1, 0, "word"), (0, 9, "row")])
+def test_a_word_or_a_place_out_of_range_is_refused(pool, word, row, name):
+    with pytest.raises(ValueError, match=f"a {name} must be from 0 to"):
+        pool(np.array([[word]]), np.ones((1, 1)), np.array([row]), np.array([0]), (9, 9), 8)

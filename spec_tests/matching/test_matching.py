@@ -3,6 +3,7 @@ import pytest
 from sklearn.svm import LinearSVC
 
 import refimpl
+from refimpl.matching.pegasos import Trainer
 
 
 def blobs(count, dims, classes=5, apart=3.5):
@@ -52,3 +53,24 @@ def test_training_does_not_depend_on_the_origin_or_the_unit(dims):
     plain = refimpl.svm_scores(unseen[:50], refimpl.train_svm(vectors, labels))
     moved = refimpl.svm_scores(64 * unseen[:50] - 9, refimpl.train_svm(64 * vectors - 9, labels))
     assert np.allclose(plain, moved)
+
+
+def test_weights_move_the_boundary_as_liblinears_do():
+    vectors, labels, unseen, _ = blobs(300, 6, classes=2, apart=1)
+    weight = np.where(labels == 1, 3.0, 0.5)
+    ours = refimpl.train_svm(vectors, labels, sample_weight=weight, bias=1, epochs=400)
+    mean = np.average(vectors, axis=0, weights=weight)
+    spread = np.sqrt(np.average(((vectors - mean) ** 2).sum(axis=1), weights=weight))
+    peer = LinearSVC(C=5, loss="hinge", tol=1e-6, max_iter=10**6)
+    theirs = peer.fit((vectors - mean) / spread, labels, weight).predict((unseen - mean) / spread)
+    assert theirs.mean() > 0.75
+    assert np.mean(refimpl.svm_scores(unseen, ours).argmax(axis=1) == theirs) > 0.98
+
+
+@pytest.mark.parametrize("dims", [12, 150])
+def test_held_out_scores_owe_nothing_to_the_held_out_labels(dims):
+    vectors, labels, _, _ = blobs(100, dims)
+    held = np.arange(100) < 30
+    scores = Trainer(vectors, labels).held_out_scores(held)
+    assert np.array_equal(scores, Trainer(vectors, labels * ~held).held_out_scores(held))
+    assert np.mean(scores.argmax(axis=1) == labels[held]) > 0.7

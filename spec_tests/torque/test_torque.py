@@ -6,8 +6,9 @@ from hypothesis import given
 
 import refimpl
 from refimpl.image import draw
+from refimpl.kernels.windows import Window, reach
 from refimpl.testing import strategies
-from refimpl.torque.patches import ASPECTS, covers, extent, leverage
+from refimpl.torque.patches import ASPECTS
 from spec_tests.plain import torque as plain
 from spec_tests.support import drawn
 
@@ -31,26 +32,16 @@ def test_naive_equals_integral_torque_for_every_shape(aspect, diagonal):
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
-def test_leverage_bounds_the_arms_of_every_window_closely(diagonal):
-    row, col = np.indices((501, 501), sparse=True)
-    row, col = row - 250, col - 250
-    for height, width in product([*range(1, 24, 2), 101, 499], repeat=2):
-        arms = (abs(row) + abs(col))[covers(row, col, height, width, diagonal)].sum()
-        assert arms <= leverage(height, width, diagonal)
-        assert min(height, width) < 11 or leverage(height, width, diagonal) < 1.4 * arms
-
-
-@pytest.mark.parametrize("diagonal", [False, True])
 @pytest.mark.parametrize(
     "side", [7, 9, 11, 13, 15, 19, 21, 23, 403, 405, 407, 583, 585, 587, 811, 815]
 )
 def test_the_greatest_possible_sum_fits_the_integers_chosen_for_it(side, diagonal):
     """Every force is at its longest and turns the same way, at sides where the dtype changes."""
-    reach = extent(side, side, diagonal)[0]
-    row, col = np.indices((2 * reach + 1,) * 2) - reach
+    far = reach(Window(side, side, diagonal))[0]
+    row, col = np.indices((2 * far + 1,) * 2) - far
     force = 64 * np.array([-np.sign(col), np.sign(row)])
-    expected = plain.patch_sum(force, reach, reach, side, side, diagonal)
-    assert refimpl.torque_sums(force, side, side, diagonal=diagonal)[reach, reach] == expected
+    expected = plain.patch_sum(force, far, far, side, side, diagonal)
+    assert refimpl.torque_sums(force, side, side, diagonal=diagonal)[far, far] == expected
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
@@ -84,15 +75,60 @@ def test_a_long_window_on_a_long_thin_image_costs_no_more(turns):
 
 
 @pytest.mark.parametrize("side", [0, 4, -3, 3.0])
-def test_a_window_with_no_centre_is_refused(side):
+@pytest.mark.parametrize("torque_map", [refimpl.torque_map, refimpl.naive_torque_map])
+def test_a_window_with_no_centre_is_refused(torque_map, side):
     with pytest.raises(ValueError, match="odd positive integers"):
-        refimpl.torque_map(np.eye(9), side, 3)
+        torque_map(np.eye(9), side, 3)
 
 
 @pytest.mark.parametrize("force", [np.full((2, 3, 4), 0.5), np.full((2, 3, 4), 65), np.eye(3)])
-def test_forces_that_could_overflow_or_be_truncated_are_refused(force):
+@pytest.mark.parametrize("torque_sums", [refimpl.torque_sums, refimpl.naive_torque_sums])
+def test_forces_that_could_overflow_or_be_truncated_are_refused(torque_sums, force):
     with pytest.raises(ValueError, match="forces"):
-        refimpl.torque_sums(force, 3, 3)
+        torque_sums(force, 3, 3)
+
+
+@pytest.mark.parametrize("torque_map", [refimpl.torque_map, refimpl.naive_torque_map])
+def test_a_diagonal_window_that_needs_too_much_memory_is_refused(torque_map):
+    with pytest.raises(ValueError, match="limit of 8388608 pixels"):
+        torque_map(draw.noise((20, 5000), 0, 255), 10_001, 10_001, True)
+
+
+@pytest.mark.parametrize("window", [(10_001, 3), (5, 10_001), (10**9 + 1, 41)])
+def test_a_long_narrow_diagonal_window_on_a_thin_image_is_exact(window):
+    force = refimpl.forces(*refimpl.edges(draw.noise((20, 5000), 0, 255)))
+    sums = refimpl.torque_sums(force, *window, True)
+    for centre in [(0, 2500), (19, 40), (7, 4999)]:
+        assert sums[centre] == plain.patch_sum(force, *centre, *window, True)
+
+
+def test_too_many_patches_to_describe_are_refused_at_once():
+    patches = refimpl.Patches(*np.full((6, 300_000), 3))
+    with pytest.raises(ValueError, match=r"limit of 258264 \(750 MB"):
+        refimpl.mst(np.eye(9), patches)
+
+
+@pytest.mark.parametrize("number", [np.int8, np.uint8, np.int16, np.uint64])
+@pytest.mark.parametrize("diagonal", [False, True])
+def test_numpy_integers_of_any_width_mean_what_pythons_do(number, diagonal):
+    image = drawn(1)[0][0]
+    for function, first in (refimpl.torque_map, image), (refimpl.normalise, 10**6):
+        narrow = function(first, number(21), number(127), diagonal)
+        assert np.array_equal(narrow, function(first, 21, 127, diagonal=diagonal))
+    narrow = refimpl.samples(number(21), number(127), diagonal)
+    assert np.array_equal(narrow, refimpl.samples(21, 127, diagonal=diagonal))
+    assert refimpl.default_scales(number(120), number(127)) == refimpl.default_scales(120, 127)
+    narrow = refimpl.mtp(image, scales=np.array([9, 40], number), limit=number(100))
+    assert np.array_equal(narrow.torque, refimpl.mtp(image, scales=[9, 40], limit=100).torque)
+    narrow = refimpl.dogrsa(image, orientations=number(100), radii=number(100), slopes=number(100))
+    assert np.array_equal(narrow, refimpl.dogrsa(image, orientations=100, radii=100, slopes=100))
+
+
+def test_an_extremum_over_all_sizes_must_also_beat_distant_ones():
+    """MTP-3."""
+    torque = np.array([0.5, 0.1, 0.4, 0.1, -0.6, 0]).reshape(-1, 1, 1)
+    assert refimpl.extrema(torque)[0].tolist() == [0, 2, 4]
+    assert refimpl.extrema(torque, all_sizes=True)[0].tolist() == [0, 4]
 
 
 def test_a_drawn_square_is_found_once_at_its_centre():
@@ -117,8 +153,8 @@ def test_a_limit_keeps_an_even_subset_of_a_photograph_and_survives_a_turn(photos
     image = photos[1]
     every, some = refimpl.mtp(image), refimpl.mtp(image, limit=3000)
     assert 3000 <= len(some) < 3050
-    assert set(zip(*vars(some).values(), strict=True)) < set(
-        zip(*vars(every).values(), strict=True)
+    assert set(zip(*some.columns().values(), strict=True)) < set(
+        zip(*every.columns().values(), strict=True)
     )
     assert abs(some.torque).mean() == pytest.approx(abs(every.torque).mean(), rel=0.1)
     turned = refimpl.mtp(255 - np.rot90(image), limit=3000)
@@ -145,9 +181,9 @@ def test_every_size_that_may_be_read_off_maps_can_be(diagonal, monkeypatch):
     height, width = np.array([*product(range(1, 70, 4), range(1, 70, 2))]).T
     row, col = np.random.default_rng(0).integers(40, size=(2, len(height)))
     patches = refimpl.Patches(row, col, height, width, np.full(len(row), diagonal), 0.0 * row)
-    monkeypatch.setattr("refimpl.torque.sampling.CROWD", 0)
+    monkeypatch.setattr("refimpl.kernels.stencils.CROWD", 0)
     directly = refimpl.describe(force, patches)
-    monkeypatch.setattr("refimpl.torque.sampling.CROWD", 10**6)
+    monkeypatch.setattr("refimpl.kernels.stencils.CROWD", 10**6)
     assert np.array_equal(refimpl.describe(force, patches), directly)
 
 
@@ -196,10 +232,19 @@ def test_edge_parameters_reach_every_chain():
     assert np.array_equal(refimpl.mst(image, patches, **options), refimpl.describe(force, patches))
 
 
+@pytest.mark.parametrize("thin", [False, True])
+def test_patches_are_described_on_the_edges_that_they_were_found_on(thin):
+    """MST-7: value 361 is the patch's own torque."""
+    image = drawn(1)[0][0]
+    patches = refimpl.mtp(image, thin=thin, c=0.4)[::3]
+    assert np.array_equal(refimpl.mst(image, patches)[:, 361], patches.torque)
+    assert not np.array_equal(refimpl.mst(image, patches, thin=not thin)[:, 361], patches.torque)
+
+
 def test_bands_leave_no_seams(monkeypatch):
     image = drawn(1)[0][2]
     whole = refimpl.mtp(image, scales=[3, 12, 40])
-    for module in ("maps", "extrema"):
-        monkeypatch.setattr(f"refimpl.torque.{module}.BAND", 97)
+    for module in ("maps", "boxes"):
+        monkeypatch.setattr(f"refimpl.kernels.{module}.BAND", 97)
     banded = refimpl.mtp(image, scales=[3, 12, 40])
-    assert all(map(np.array_equal, vars(whole).values(), vars(banded).values()))
+    assert all(map(np.array_equal, whole.columns().values(), banded.columns().values()))

@@ -1,4 +1,4 @@
-"""Scores that rank codewords by distance, worked out in full only where they can matter.
+"""Scores that rank centres by distance, worked out in full only where they can matter.
 
 ``|x − c|² = |x|² − 2 (x, 1)·(c, −|c|²/2)``, so the nearest centre has the greatest such product.
 The vectors in it are called *lifted*, and the product is the *score*.
@@ -6,7 +6,7 @@ The vectors in it are called *lifted*, and the product is the *score*.
 
 import numpy as np
 
-from ..image import Array
+from . import Array
 
 WORTH = 1 << 22  # Pairs of a point and a centre that it takes to pay for finding axes.
 KEPT = 0.97  # The share of the centres' variance that those axes must hold for bounds to be tight.

@@ -1,0 +1,90 @@
+"""Integral images, laid out flat, for upright windows or for diagonal ones.
+
+Each plane has zeros round it, so that a step along either of a window's axes is a fixed stride.
+Running sums along the two strides make the table, and a window's total is then four look-ups. The
+running sums overflow, and run on from one row into the next, but both effects cancel in that total.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from . import Array
+from .windows import Pair, Window, check_margin
+
+PAGE = 4096  # Bytes.
+
+
+class Layout:
+    """Where each pixel lies in a flat table, for windows that overhang the image by `margin`."""
+
+    def __init__(self, shape: tuple[int, ...], margin: Pair, diagonal: bool) -> None:
+        check_margin(shape, margin)
+        self.rows, self.cols = shape
+        self.diagonal = diagonal
+        self.pitch = self.cols + int(margin[1]) + 2
+        self.origin = (int(margin[0]) + 3) * self.pitch
+        self.size = 2 * self.origin + self.rows * self.pitch
+
+    def corners(self, window: Window) -> list[Any]:
+        """Where to look up a window centred on the first pixel: its total is ``a − b − c + d``."""
+        u_ends = window.height >> 1, -window.height >> 1  # Its last step, and one before its first.
+        v_ends = window.width >> 1, -window.width >> 1
+        if not self.diagonal:
+            starts = [self.origin + u * self.pitch for u in u_ends]
+            return [start + v for start in starts for v in v_ends]
+        return [self._diagonal_corner(u, v) for u in u_ends for v in v_ends]
+
+    def _diagonal_corner(self, u: Any, v: Any) -> Any:
+        twice_row = u + v
+        row = twice_row >> 1
+        on_pixel = row * (self.pitch + 1) - v + (self.origin - self.pitch)
+        return on_pixel + (twice_row & 1) * (self.pitch + self.size)
+
+    def tables(self, planes: Sequence[Array], dtype: Any, *, interleaved: bool) -> Array:
+        """``(planes, cells)`` tables, or ``(cells, 4)`` with each cell's values side by side."""
+        cells = self.size * (2 if self.diagonal else 1)
+        # NumPy gathers four values three times as fast as three, hence a spare.
+        tables = np.zeros((cells, 4) if interleaved else (len(planes), cells), dtype)
+        for plane, table in zip(planes, tables.T if interleaved else tables, strict=False):
+            lines = table[self.origin : self.origin + self.rows * self.pitch]
+            lines.reshape(self.rows, self.pitch)[:, : self.cols] = plane
+        for table in [tables] if interleaved else tables:
+            self._integrate(table)
+        return tables
+
+    def _integrate(self, table: Array) -> None:
+        pitch, first = self.pitch, self.origin - self.pitch
+        if not self.diagonal:
+            end = self.size - self.origin  # Only zeros follow.
+            _accumulate(table[first:end], 1)
+            table[end:] = table[end - 1]
+            _accumulate(table[first:], pitch)
+            return
+        sums = table[first : self.size]
+        _accumulate(sums, pitch + 1)
+        _accumulate(sums, pitch - 1)
+        # Diagonal strides keep to one colour of a chequerboard, and the other is next door:
+        # beside a corner that falls between pixels, and above one that falls on a pixel.
+        # The second sum is kept a row early, so that it can be made in place.
+        np.add(sums[:-1], sums[1:], out=table[self.size + first : -1])
+        sums[:-pitch] += sums[pitch:]
+
+
+def exact_dtype(bounds: Any, least: int) -> np.dtype[Any]:
+    """The narrowest integers, of `least` bits or more, that hold numbers up to all the bounds."""
+    bound = bounds.max(initial=0)
+    bits = 16 if bound < 2**15 else 32 if bound < 2**31 else 64
+    return np.dtype(f"int{max(bits, least)}")
+
+
+def _accumulate(table: Array, stride: int) -> None:
+    """In place, add to each value all those a whole number of strides before it."""
+    steps = table[: len(table) // stride * stride].reshape(len(table) // stride, -1)
+    if steps[0].nbytes < PAGE // 2:
+        np.cumsum(steps, 0, steps.dtype, out=steps)
+    else:  # `cumsum` takes one column at a time, which is slow if the steps are far apart.
+        for before, after in pairwise(steps):
+            after += before

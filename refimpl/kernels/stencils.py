@@ -1,0 +1,135 @@
+"""Box totals round many centres, each with a *stencil*: a few windows, each at many offsets."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from . import Array
+from .batches import batches
+from .boxes import BoxMaps, Formula
+from .integrals import Layout, exact_dtype
+from .windows import Pair, Window, leverage, overhang
+
+CROWD = 6  # Looking up one offset costs about as much as this many pixels of a map.
+SPREAD = 24  # The maps share one border, so none is made for offsets longer than this.
+
+
+class Stencil(NamedTuple):
+    offsets: Array
+    """(m, 2) rows and columns from a centre."""
+    sides: Array
+    """(k, 2) heights and widths of the windows to place at every offset."""
+    members: Array
+    """(n,) indices of the centres that have this stencil."""
+
+
+Found = Iterator[tuple[Stencil, Array]]
+
+
+def box_totals_around(
+    planes: Sequence[Array],
+    strength: int,
+    diagonal: bool,
+    centre: Pair,
+    stencils: Sequence[Stencil],
+    formula: Formula,
+) -> Found:
+    """Each stencil, a few members at a time, with the ``(k, n, m)`` formula of its box totals.
+
+    `strength` and `formula` are as in `boxes`. A stencil with very many members reads the formula
+    off whole maps of it, which hold the same integers and then cost less.
+    """
+    pixels = int(np.prod(np.add(planes[0].shape, 2 * SPREAD)))
+    crowded: list[Stencil] = []
+    sparse: list[Stencil] = []
+    for stencil in stencils:
+        many = CROWD * len(stencil.members) * len(stencil.offsets) > pixels
+        (crowded if many and abs(stencil.offsets).max() <= SPREAD else sparse).append(stencil)
+    if sparse:
+        yield from _looked_up(planes, strength, diagonal, centre, sparse, formula)
+    if crowded:
+        yield from _off_maps(planes, strength, diagonal, centre, crowded, formula)
+
+
+def _looked_up(
+    planes: Sequence[Array],
+    strength: int,
+    diagonal: bool,
+    centre: Pair,
+    stencils: list[Stencil],
+    formula: Formula,
+) -> Found:
+    down, right = np.array([stencil.offsets for stencil in stencils]).transpose(2, 0, 1)
+    heights, widths = np.array([stencil.sides for stencil in stencils]).transpose(2, 0, 1)
+    windows = Window(heights, widths, diagonal)
+    members = [stencil.members for stencil in stencils]
+    furthest = _extremes(centre[0], members, down), _extremes(centre[1], members, right)
+    shape, dtype = planes[0].shape, exact_dtype(strength * leverage(windows), least=32)
+    layout = Layout(shape, overhang(shape, windows, furthest), diagonal)
+    tables = layout.tables(planes, dtype, interleaved=True)
+
+    # Corners are counted from each stencil's first, so that they can be starts of slices.
+    corners = np.stack(layout.corners(windows), axis=2)
+    first = corners.min(axis=(1, 2))
+    corners -= first[:, None, None]
+    steps = down * layout.pitch + right + first[:, None]
+    start = (centre[0] * layout.pitch + centre[1])[:, None]
+    row, col = (place.astype(dtype)[:, None] for place in centre)
+    down, right = down.astype(dtype), right.astype(dtype)
+    for number, (offsets, sides, members_here) in enumerate(stencils):
+        for batch in batches(len(members_here), len(offsets)):
+            these = members_here[batch]
+            cells = start[these] + steps[number]
+            places = row[these] + down[number], col[these] + right[number]
+            results = [
+                formula(places, *_look_up(tables, cells, four)[: len(planes)])
+                for four in corners[number].tolist()
+            ]
+            yield Stencil(offsets, sides, these), np.array(results)
+
+
+def _look_up(tables: Array, cells: Array, corners: list[int]) -> Array:
+    """``(planes, n, m)`` totals, from interleaved tables, of one window at these cells."""
+    a, b, c, d = corners
+    totals = tables[a:].take(cells, axis=0, mode="wrap")  # None wraps; this mode checks fastest.
+    totals -= tables[b:].take(cells, axis=0, mode="wrap")
+    totals -= tables[c:].take(cells, axis=0, mode="wrap")
+    totals += tables[d:].take(cells, axis=0, mode="wrap")
+    return totals.transpose(2, 0, 1)
+
+
+def _extremes(place: Array, members: list[Array], offsets: Array) -> Array:
+    """Along one axis, ``(2, stencils, 1)`` least and greatest coordinates that are sampled."""
+    starts = np.cumsum([0, *map(len, members[:-1])])
+    places = place[np.concatenate(members)]
+    least = np.minimum.reduceat(places, starts) + offsets.min(axis=1)
+    greatest = np.maximum.reduceat(places, starts) + offsets.max(axis=1)
+    return np.array([least, greatest])[..., None]
+
+
+def _off_maps(
+    planes: Sequence[Array],
+    strength: int,
+    diagonal: bool,
+    centre: Pair,
+    stencils: list[Stencil],
+    formula: Formula,
+) -> Found:
+    border = max(int(abs(stencil.offsets).max()) for stencil in stencils)
+    pitch = planes[0].shape[1] + 2 * border
+    start = ((centre[0] + border) * pitch + centre[1] + border)[:, None]
+    wanted = [[Window(h, w, diagonal) for h, w in stencil.sides.tolist()] for stencil in stencils]
+    uses = Counter(window for windows in wanted for window in windows)
+    source = BoxMaps(planes, strength, uses, border)
+    maps: dict[Window, Array] = {}
+    for (offsets, sides, members), windows in zip(stencils, wanted, strict=True):
+        maps |= {w: source.everywhere(w, formula).copy() for w in windows if w not in maps}
+        steps = offsets[:, 0] * pitch + offsets[:, 1]
+        for batch in batches(len(members), len(offsets)):
+            cells = start[members[batch]] + steps
+            results = [maps[window].take(cells, mode="wrap") for window in windows]
+            yield Stencil(offsets, sides, members[batch]), np.array(results)
+        uses.subtract(windows)
+        maps = {window: each for window, each in maps.items() if uses[window]}
