@@ -72,14 +72,14 @@ def crests(d_row: Array, d_col: Array, squared: Array) -> Array:
     return np.maximum(down, along)
 
 
-def strong_edges(d_row: Array, d_col: Array, *, c: float = C, thin: bool = False) -> Array:
+def strong_edges(d_row: Array, d_col: Array, *, c: float = C, thin: bool = True) -> Array:
     """Each pixel's weight as an edge, in halves: `Edges.halves` (clauses EDGE-2 to EDGE-5)."""
     squared = squared_magnitude(d_row, d_col)
     weight = crests(d_row, d_col, squared) if thin else np.uint8(2)
     return strong(squared, c).view(np.uint8) * weight
 
 
-def edges(image: ArrayLike, *, c: float = C, thin: bool = False) -> Edges:
+def edges(image: ArrayLike, *, c: float = C, thin: bool = True) -> Edges:
     """An image's gradient and strong edges (clauses EDGE-1 to EDGE-5).
 
     Parameters

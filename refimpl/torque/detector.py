@@ -27,7 +27,7 @@ def mtp(
     all_sizes: bool = False,
     limit: int | None = None,
     c: float = C,
-    thin: bool = False,
+    thin: bool = True,
 ) -> Patches:
     """The patches of an image whose torque is an extremum (Xu et al. Alg. 1).
 

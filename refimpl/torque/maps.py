@@ -36,7 +36,7 @@ def torque_map(
     diagonal: bool = False,
     *,
     c: float = C,
-    thin: bool = False,
+    thin: bool = True,
 ) -> Array:
     """The torque of the window centred at every pixel (Xu et al. Eq. 6, TORQUE-6).
 

@@ -39,7 +39,7 @@ def naive_torque_map(
     diagonal: bool = False,
     *,
     c: float = C,
-    thin: bool = False,
+    thin: bool = True,
 ) -> Array:
     """`torque_map` by the definition: the same to the last bit, and far slower."""
     force = forces(*edges(image, c=c, thin=thin))

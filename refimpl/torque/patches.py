@@ -31,7 +31,7 @@ class Patches:
     """Eq. 6: positive for a bright patch and negative for a dark one."""
     _: KW_ONLY
     c: float = C
-    thin: bool = False
+    thin: bool = True
     """With `c`, the parameters of the `edges` that they were found on, which `mst` uses too."""
 
     def __post_init__(self) -> None:

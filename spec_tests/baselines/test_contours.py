@@ -13,7 +13,7 @@ BOX = draw.rectangle((60, 90), (15, 20), 21, 41)
 def test_a_shape_context_equals_a_plain_count():
     image = drawn(1)[0][2]
     descriptors, rows, cols = refimpl.shape_context(image, radius=12, step=13)
-    d_row, d_col, halves = refimpl.edges(image)
+    d_row, d_col, halves = refimpl.edges(image, thin=False)
     assert len(rows) == 12
     for descriptor, row, col in zip(descriptors, rows, cols, strict=True):
         counts = np.zeros((3, 8, 8))
@@ -28,7 +28,7 @@ def test_a_shape_context_equals_a_plain_count():
 
 
 def test_a_rectangle_has_four_segments_joined_in_a_ring():
-    found = segments(refimpl.edges(BOX), 4)
+    found = segments(refimpl.edges(BOX, thin=False), 4)
     assert np.allclose(found.middle, [[14.5, 40], [25, 19.5], [25, 60.5], [35.5, 40]], atol=0.03)
     assert np.allclose(found.length, [41, 21, 21, 41], atol=1.1)
     assert np.allclose(found.axis, [[1, 0], [-1, 0], [-1, 0], [1, 0]])
@@ -45,7 +45,7 @@ def test_a_rectangle_has_four_segments_joined_in_a_ring():
 
 
 def test_chains_are_the_paths_that_repeat_no_segment():
-    adjacent = segments(refimpl.edges(drawn(1)[0][2]), 4).adjacent
+    adjacent = segments(refimpl.edges(drawn(1)[0][2], thin=False), 4).adjacent
     links = adjacent.tolist()
     expected = [[a, b, d] for a, b in links for c, d in links if c == b and d != a]
     assert len(expected) > 20

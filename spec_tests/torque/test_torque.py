@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 from hypothesis import given
+from PIL import Image
 
 import refimpl
 from refimpl.image import draw
@@ -144,8 +145,8 @@ def test_a_drawn_square_is_found_once_at_its_centre():
 def test_stripes_and_chequerboards_give_a_bounded_number_of_patches(across):
     row, col = np.indices((120, 150))
     image = (col // 4 + across * (row // 4)) % 2
-    assert 0 < len(refimpl.mtp(image)) < 10 * image.size
-    assert len(refimpl.mtp(image, limit=500)) < image.size
+    assert 0 < len(refimpl.mtp(image, threshold=0.1)) < 10 * image.size
+    assert len(refimpl.mtp(image, threshold=0.1, limit=500)) < image.size
 
 
 def test_a_limit_keeps_an_even_subset_of_a_photograph_and_survives_a_turn(photos):
@@ -248,3 +249,24 @@ def test_bands_leave_no_seams(monkeypatch):
         monkeypatch.setattr(f"refimpl.kernels.{module}.BAND", 97)
     banded = refimpl.mtp(image, scales=[3, 12, 40])
     assert all(map(np.array_equal, whole.columns().values(), banded.columns().values()))
+
+
+def test_one_straight_edge_gives_no_patch():
+    """The paper's threshold of 0.3 is above the ¼ that one edgel's width of edge can reach."""
+    row, col = np.indices((240, 300))
+    assert len(refimpl.mtp(row - 120 > np.tan(np.radians(22)) * (col - 150))) == 0
+
+
+def test_a_disc_has_nearly_the_torque_that_eq_6_gives():
+    """A circle of unit forces sums to 2πr². A digital one has 0.9 edgels for each unit of length."""
+    torque = refimpl.torque_map(draw.disc((241, 301), (120, 150), 40), 83, 83)[120, 150]
+    assert torque == pytest.approx(0.9 * np.pi * 40**2 / 83**2, rel=0.03)
+
+
+@pytest.mark.parametrize("resampling", [Image.Resampling.BILINEAR, Image.Resampling.BICUBIC])
+def test_enlarging_a_picture_four_times_keeps_its_torque(resampling):
+    """Within the 0.9 to 1 edgels that a thinned contour has for each unit of its length."""
+    disc = refimpl.shrink(draw.disc((488, 488), (243.5, 243.5), 160), 61)
+    larger = np.array(Image.fromarray(disc).resize((244, 244), resampling))
+    small, large = refimpl.torque_map(disc, 43, 43), refimpl.torque_map(larger, 173, 173)
+    assert large.max() == pytest.approx(small.max(), rel=1 / 0.9 - 1)
