@@ -35,7 +35,9 @@ def test_a_model_can_be_used_from_its_documented_format_alone():
     parts = []
     for number, channel in enumerate(header["method"]["channels"]):
         features, coder = channel["features"], channel["coder"]
-        patches = refimpl.mtp(image, **{k: features[k] for k in ("scales", "threshold", "limit")})
+        patches = refimpl.mtp(
+            image, **{k: features[k] for k in ("c", "thin", "scales", "threshold", "limit")}
+        )
         patches = patches[(patches.torque < 0) == channel["part"]]
         points = refimpl.mst(image, patches, align=features["align"])
         points /= np.linalg.norm(points, axis=1, keepdims=True)
