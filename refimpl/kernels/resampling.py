@@ -30,19 +30,24 @@ def mix_channels(samples: Array, weights: Sequence[int]) -> Array:
 def area_totals(values: Array, rows: int, cols: int) -> Array:
     """``values.size`` times the exact mean of each of ``rows × cols`` equal areas, as ``int64``.
 
-    Neither side may grow.
+    The values are ``uint8``.
     """
-    if (rows, cols) == values.shape:
-        return values * np.int64(values.size)
-    return _span_totals(_span_totals(values, cols).T, rows).T
+    by_rows = _span_totals(values, rows, most=255)
+    totals = _span_totals(np.ascontiguousarray(by_rows.T), cols, most=255 * len(values))
+    return totals.T.astype(np.int64, order="C")
 
 
-def _span_totals(values: Array, count: int) -> Array:
-    """Sum each row over `count` equal spans, in units of ``1 / count`` of a column."""
-    first, part = np.divmod(np.arange(count, dtype=np.int64) * values.shape[1], count)
-    first = first.astype(np.intp)
-    totals = count * in_bands(lambda band: np.add.reduceat(band, first, 1, np.int64), values)
-    before = part * values[:, first]  # This much of a span's first column is the last span's.
-    totals -= before
-    totals[:, :-1] += before[:, 1:]
+def _span_totals(values: Array, count: int, most: int) -> Array:
+    """Sum the rows, of values up to `most`, over `count` equal spans, in ``1 / count`` of a row."""
+    length = len(values)
+    dtype = np.int32 if most * length < 2**31 else np.int64
+    start = np.arange(count, dtype=np.int64) * length
+    first = start // count
+    last = (start + length - 1) // count
+    totals = np.zeros((count, values.shape[1]), dtype)
+    for step in range(int((last - first).max()) + 1):
+        row = first + step
+        overlap = np.minimum(start + length, (row + 1) * count) - np.maximum(start, row * count)
+        weight = overlap.clip(0).astype(dtype)
+        totals += weight[:, None] * values[np.minimum(row, last)]
     return totals
