@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
@@ -13,14 +14,14 @@ import numpy as np
 from ..image import Array
 from ..image.contrast import FAINT, span
 from ..image.grey import grey
-from ..image.pillow import is_pillow, upright_samples
+from ..image.pillow import JPEGS, is_pillow, upright_samples
 from ..image.trim import find_ground, object_box
 from . import Path
 
 ImageFile = Path | BinaryIO
 
-# Besides JPEG, only these are decoded: for some others, Pillow starts another program.
-FORMATS = "PNG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "TGA", "AVIF", "HEIF"
+# Only these are decoded: for some others, Pillow starts another program.
+FORMATS = "JPEG", "PNG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "TGA", "AVIF", "HEIF"
 # Many of these open as a TIFF, which holds only a thumbnail.
 RAW_SUFFIXES = (
     *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".iiq", ".nef", ".nrw"),
@@ -28,6 +29,8 @@ RAW_SUFFIXES = (
 )
 REDUCTIONS = 8, 4, 2  # A JPEG decoder can divide both sides by these, and does less work for it.
 JPEG_ALLOWANCE = 3  # A JPEG may have this many times Pillow's limit of pixels, as phones' do.
+
+_LIMIT_LOCK = threading.Lock()
 
 
 class UnreadableImage(ValueError):
@@ -72,7 +75,7 @@ def read_draft(path: ImageFile, longest: int, *, of_object: bool) -> Array:
     """
     with _reading(path) as file:
         image = _open(file)
-        reduction = _reduction(max(image.size), longest) if image.format == "JPEG" else 1
+        reduction = _reduction(max(image.size), longest) if image.format in JPEGS else 1
         if reduction == 1:
             return grey(_samples(file, image))
         draft = _reduced(image, reduction, "L")
@@ -97,7 +100,7 @@ def file_behind(source: Any) -> BinaryIO | None:
         file: BinaryIO = source
         return file
     undecoded = is_pillow(source) and getattr(source, "tile", None) and source.tell() == 0
-    return source.fp if undecoded and source.format in ("JPEG", "MPO", *FORMATS) else None
+    return source.fp if undecoded and source.format in (*JPEGS, *FORMATS) else None
 
 
 def in_memory(file: BinaryIO) -> BinaryIO:
@@ -133,28 +136,39 @@ def _name(source: Any) -> str:
 
 def _open(file: BinaryIO) -> Any:
     """The Pillow image of a file, of which only the header has been read."""
-    from PIL import Image, JpegImagePlugin, UnidentifiedImageError
+    from PIL import Image, UnidentifiedImageError
 
     file.seek(0)
     if not (start := file.read(3)):
         raise ValueError("the file is empty")
-    file.seek(0)
-    is_jpeg = start == b"\xff\xd8\xff"
-    limit = (Image.MAX_IMAGE_PIXELS or np.inf) * (JPEG_ALLOWANCE if is_jpeg else 1)
-    too_large = f"over the limit of {limit} pixels: scale it down"
-    try:
-        # `Image.open` would hold a JPEG to Pillow's own limit.
-        image = JpegImagePlugin.JpegImageFile(file) if is_jpeg else Image.open(file, "r", FORMATS)
-    except Image.DecompressionBombError:
-        raise ValueError(too_large) from None
-    except (UnidentifiedImageError, KeyError):  # The last formats may be unknown to this Pillow.
-        raise ValueError(
-            "not an image, or in a format that Pillow lacks or we do not read: "
-            "save it as PNG or JPEG"
-        ) from None
+    with _pixel_limit(JPEG_ALLOWANCE if start == b"\xff\xd8\xff" else 1) as limit:
+        too_large = f"over the limit of {limit} pixels: scale it down"
+        try:
+            image = Image.open(file, formats=FORMATS)
+        except Image.DecompressionBombError:  # Pillow itself refuses only twice as many.
+            raise ValueError(too_large) from None
+        except (UnidentifiedImageError, KeyError):  # This Pillow may not know the last formats.
+            raise ValueError(
+                "not an image, or in a format that Pillow lacks or we do not read: "
+                "save it as PNG or JPEG"
+            ) from None
     if image.width * image.height > limit:
         raise ValueError(f"{image.width}×{image.height} is {too_large}")
     return image
+
+
+@contextmanager
+def _pixel_limit(times: int = 1) -> Iterator[float]:
+    """Pillow's limit, multiplied for a moment. All threads share it, hence the lock."""
+    from PIL import Image
+
+    with _LIMIT_LOCK:
+        usual = Image.MAX_IMAGE_PIXELS
+        Image.MAX_IMAGE_PIXELS = usual and usual * times
+        try:
+            yield Image.MAX_IMAGE_PIXELS or np.inf
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
 
 
 def _reduction(side: int, longest: int) -> int:
@@ -163,10 +177,9 @@ def _reduction(side: int, longest: int) -> int:
 
 def _reduced(image: Any, reduction: int, mode: str | None = None) -> Array:
     """A JPEG's `grey` at ``1 / reduction`` of its size, and within Pillow's own limit."""
-    from PIL import Image
-
-    if image.width * image.height > (Image.MAX_IMAGE_PIXELS or np.inf):
-        reduction = max(2, reduction)
+    with _pixel_limit() as limit:
+        if image.width * image.height > limit:
+            reduction = max(2, reduction)
     image.draft(mode, [max(1, side // reduction) for side in image.size])
     return grey(image)
 

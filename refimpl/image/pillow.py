@@ -7,6 +7,7 @@ import numpy as np
 from . import Array
 from .contrast import LABELS
 
+JPEGS = "JPEG", "MPO"  # The second is a JPEG with more pictures attached, as cameras write.
 BITS, PHOTOMETRIC, ORIENTATION, SAMPLE_FORMAT = 258, 262, 274, 339  # Tags of TIFF and EXIF.
 MIN_IS_WHITE, UNSIGNED, SIGNED = 0, 1, 2
 
@@ -25,7 +26,7 @@ def is_pillow(picture: object) -> bool:
 def upright_samples(image: Any) -> Array:
     """A ``PIL.Image`` as a grey, RGB or RGBA array, turned by its EXIF orientation."""
     samples = _samples(image)  # First, as Pillow turns a TIFF while loading it, and drops the tag.
-    if image.format in ("JPEG", "MPO") and samples.max() < LABELS:
+    if image.format in JPEGS and samples.max() < LABELS:
         samples = np.zeros_like(samples)  # A photograph of the dark, and no label mask.
     mirrored, quarters = TURNS.get(_orientation(image), (0, 0))
     return np.rot90(samples[:, ::-1] if mirrored else samples, quarters)

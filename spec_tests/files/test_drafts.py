@@ -69,8 +69,10 @@ def test_a_photograph_of_200_megapixels_finds_its_small_copy():
     assert index.search(file, 1)[0].key == "star"
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 def test_a_jpeg_over_its_limit_is_refused_from_the_header_alone():
     small = jpeg(enlarged((515, 515))).getvalue()
     huge = small.replace((515).to_bytes(2) * 2, (17000).to_bytes(2) * 2, 1)
     with pytest.raises(refimpl.UnreadableImage, match="17000×17000 is over the limit of 268435455"):
         load(io.BytesIO(huge), Framing(draft=True))
+    assert Image.MAX_IMAGE_PIXELS == 268435455 // 3
