@@ -11,7 +11,7 @@ import numpy as np
 
 from ..image import Array
 from .folds import folds_by_group, groups_by_likeness, members_of_each
-from .pegasos import svm_scores, train_svm
+from .pegasos import COST, Trainer
 
 FOLDS = 5
 ENOUGH = 2000  # No more folds are held out once this many vectors have been.
@@ -48,7 +48,7 @@ def train_calibrated(
     vectors: Array,
     labels: Array,
     *,
-    cost: float = 5,
+    cost: float = COST,
     seed: int = 0,
     weights: Array | None = None,
     groups: Array | None = None,
@@ -65,20 +65,19 @@ def train_calibrated(
     if groups is None:
         groups = groups_by_likeness(vectors, labels, FOLDS)
     folds = _folds(groups, labels)
-    held = folds != NEVER
-    svm = train_svm(vectors, labels, cost=cost, seed=seed)
-    scores = np.zeros((len(labels), len(svm)))
-    for fold in np.unique(folds[held]):
-        rest = train_svm(vectors[folds != fold], labels[folds != fold], cost=cost, seed=seed)
-        scores[folds == fold] = svm_scores(vectors[folds == fold], rest)
-    if not held.any():
-        return svm, None
+    trainer = Trainer(vectors, labels, cost=cost, seed=seed, sample_weight=weights)
+    held_out = [folds == fold for fold in np.unique(folds[folds != NEVER])]
+    if not held_out:
+        return trainer.model(), None
+    scores = np.vstack([trainer.held_out_scores(mask) for mask in held_out])
+    rows = np.concatenate([np.flatnonzero(mask) for mask in held_out])
     weights = np.ones(len(labels)) if weights is None else weights
-    return svm, calibrate(scores[held], labels[held], weights[held])
+    return trainer.model(), calibrate(scores, labels[rows], weights[rows])
 
 
 def calibrate(scores: Array, labels: Array, weights: Array) -> Calibration:
     """The calibration that fits ``(n, classes)`` held-out scores of vectors with these labels."""
+    scores = scores.astype(np.float64)
     top = scores.max(axis=1)
     threshold = np.quantile(top, 1 - KNOWN, weights=weights, method="inverted_cdf")
     return Calibration(_likeliest_sharpness(scores, labels, weights), float(threshold))

@@ -107,6 +107,13 @@ def test_an_image_of_no_weight_is_left_out_of_everything():
     assert recognizer.score([UNSEEN[0], BLANK], TRUTH[:2], [3, 1]) == 0.75
 
 
+def test_of_two_labels_for_one_image_the_heavier_wins():
+    images, labels = [IMAGES[0], IMAGES[0], *IMAGES[1:3]], ["a", "b", "a", "b"]
+    for weights, heavier in ([4, 1, 1, 1], "a"), ([1, 4, 1, 1], "b"):
+        recognizer = refimpl.Recognizer("dogrsa").fit(images, labels, sample_weight=weights)
+        assert recognizer.predict(IMAGES[:1]).tolist() == [heavier]
+
+
 @pytest.mark.parametrize("weight", [-1, np.nan, 0])
 def test_impossible_weights_are_refused(weight):
     with pytest.raises(ValueError, match="sample_weight"):
