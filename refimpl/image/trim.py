@@ -4,6 +4,7 @@ The *border* of an image is its outermost pixels. The *ground* is the plain back
 border shows one, and the *object* is whatever differs from the ground.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -74,12 +75,17 @@ def object_box(image: Array, ground: Ground) -> Box:
 
 
 def is_photograph(inside: Array, level: int) -> bool:
-    """Whether an object on a ground of this level fills its box with many tones (clause TRIM-5)."""
+    """Whether an object on a ground of this level is a picture in its own right (clause TRIM-5).
+
+    It fills its box, and has more than one tone. The less it fills the box, the more varied it must
+    be, since the soft edges of a mere shape have other tones too.
+    """
     ground = Ground(level, _contrast(inside, level) // 16)
-    if ground.covers(np.concatenate(_rims(inside))).mean() >= 1 / 4:
+    unfilled = ground.covers(np.concatenate(_rims(inside))).mean()
+    if unfilled >= 1 / 4 or (body := _body(inside, ground)).size == 0:
         return False
-    body = inside[~ground.covers(inside)]
-    return bool(Ground(_median(body), ground.tolerance).covers(body).mean() < 3 / 4)
+    other_tones = (abs(body - _median(body)) > 2 * ground.tolerance).mean()
+    return bool(other_tones > (1 / 32 if unfilled < 1 / 8 else 1 / 4))
 
 
 def margin(side: int) -> int:
@@ -98,6 +104,16 @@ def _trim_once(image: Array, longest: int) -> Array:
     totals = area_totals(inside, *shrunk_shape(inside, room))
     totals = np.pad(totals, margin(max(totals.shape)), constant_values=ground.level * inside.size)
     return means(totals, inside)
+
+
+def _body(inside: Array, ground: Ground) -> Array:
+    """An object's levels, without those by its box or beside the ground, where edges blend."""
+    plain = np.pad(ground.covers(inside), 1)
+    above, below, left, right = plain[:-2, 1:-1], plain[2:, 1:-1], plain[1:-1, :-2], plain[1:-1, 2:]
+    edge = plain[1:-1, 1:-1] | above | below | left | right
+    rows, cols = (math.ceil(side / 16) for side in inside.shape)
+    core = np.s_[rows:-rows, cols:-cols]
+    return inside[core][~edge[core]].astype(int)
 
 
 def _contrast(image: Array, level: int) -> int:

@@ -82,7 +82,7 @@ class Runner:
         stage: str,
         framing: Framing | None = None,
     ) -> Iterator[Result | UnreadableImage]:
-        """`work` on what `load` gives for each source, in order; an unreadable one is its error."""
+        """`work` on what `load` gives for each source, in order; for one refused, its error."""
         results = self._results(_Job(work, framing), sources)
         return iter(self.progress(results, stage, len(sources))) if self.progress else results
 
@@ -176,15 +176,15 @@ class _Job:
 
 
 def _batch(job: _Job, sources: Sequence[Source], start: int) -> list[Any]:
+    """Each source's result. One that `load` or the work refuses must not cost the others theirs."""
     results = []
     for position, source in enumerate(sources, start):
         try:
-            image = load(source, job.framing)
+            results.append(job.work(load(source, job.framing)))
         except ValueError as error:
-            named = is_path(source)
-            results.append(UnreadableImage(str(error) if named else f"image {position}: {error}"))
-        else:
-            results.append(job.work(image))
+            named = is_path(source) and isinstance(error, UnreadableImage)
+            prefix = "" if named else f"{name_of(source, position)}: "
+            results.append(UnreadableImage(f"{prefix}{error}"))
     return results
 
 

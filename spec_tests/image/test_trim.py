@@ -57,6 +57,17 @@ def test_a_letterboxed_photograph_is_the_photograph(bars):
     assert np.array_equal(trim(np.pad(photograph, bars)), refimpl.shrink(photograph))
 
 
+def test_a_letterboxed_picture_of_an_object_is_trimmed_to_the_object():
+    picture = 250 - 120 * np.pad(silhouette("star", 40), 30)
+    assert np.array_equal(trim(np.pad(picture, [(25, 25), (0, 0)])), trim(picture))
+
+
+def test_a_shape_with_soft_edges_is_no_photograph():
+    letter = np.ones((90, 60), bool)
+    letter[18:36, 18:] = letter[54:72, 18:] = False
+    assert not trim(refimpl.shrink(np.pad(letter, 20), 47))[:2].any()
+
+
 def test_photographs_with_no_plain_background_are_only_shrunk(data):
     paths = sorted((data / "caltech101" / "car_side").glob("*.jpg"))[::8]
     assert len(paths) == 16
