@@ -11,7 +11,7 @@ import numpy as np
 
 from ..image import Array
 from .folds import folds_by_group, groups_by_likeness, members_of_each
-from .pegasos import COST, Trainer
+from .pegasos import COST, svm_scores, train_svm
 
 FOLDS = 5
 ENOUGH = 2000  # No more folds are held out once this many vectors have been.
@@ -65,14 +65,19 @@ def train_calibrated(
     if groups is None:
         groups = groups_by_likeness(vectors, labels, FOLDS)
     folds = _folds(groups, labels)
-    trainer = Trainer(vectors, labels, cost=cost, seed=seed, sample_weight=weights)
+    weights = np.ones(len(labels)) if weights is None else weights
+
+    def trained_on(rows: Array | slice) -> Array:
+        return train_svm(
+            vectors[rows], labels[rows], cost=cost, seed=seed, sample_weight=weights[rows]
+        )
+
     held_out = [folds == fold for fold in np.unique(folds[folds != NEVER])]
     if not held_out:
-        return trainer.model(), None
-    scores = np.vstack([trainer.held_out_scores(mask) for mask in held_out])
+        return trained_on(slice(None)), None
+    scores = np.vstack([svm_scores(vectors[mask], trained_on(~mask)) for mask in held_out])
     rows = np.concatenate([np.flatnonzero(mask) for mask in held_out])
-    weights = np.ones(len(labels)) if weights is None else weights
-    return trainer.model(), calibrate(scores, labels[rows], weights[rows])
+    return trained_on(slice(None)), calibrate(scores, labels[rows], weights[rows])
 
 
 def calibrate(scores: Array, labels: Array, weights: Array) -> Calibration:

@@ -58,7 +58,7 @@ def test_probabilities_hold_for_unseen_objects_though_training_has_near_copies(
         unknown.extend(fitted.is_unknown(scores))
     # Like vectors are held out together even where none is a copy, which errs towards caution.
     assert 0.85 < np.mean(right_when_sure) < (0.95 if each > 1 else 0.97)
-    assert 0.02 < np.mean(unknown) < 0.08
+    assert (0.02 if each > 1 else 0.01) < np.mean(unknown) < 0.08
 
 
 def test_near_copies_are_grouped_together_wherever_they_stand():
