@@ -23,7 +23,9 @@ class Cluster(Executor):
     def __init__(self, address: str) -> None:
         from distributed import Client
 
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # We report its failures.
+        # These log a traceback for each failure that we report in one line.
+        for name in ("distributed", "distributed.client", "asyncio"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self.address = address
         self.client: Any = Client(address, timeout=CONNECT, set_as_default=False)
         self.job = self.shared_job = None

@@ -91,7 +91,7 @@ def read_draft(path: ImageFile, longest: int, *, of_object: bool) -> Array:
 
 def is_open_file(source: object) -> bool:
     """Whether this is a file object, as opposed to a path, an array or a Pillow image."""
-    return hasattr(source, "read")
+    return hasattr(source, "read") and not isinstance(source, os.PathLike)
 
 
 def file_behind(source: Any) -> BinaryIO | None:

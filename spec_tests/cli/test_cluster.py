@@ -1,6 +1,7 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
 import json
+import logging
 import os
 import socket
 import subprocess
@@ -136,7 +137,7 @@ def test_a_scheduler_that_is_not_there_gets_one_line(cli, folder, monkeypatch):
     ],
 )
 def test_a_cluster_that_dies_is_named_and_nothing_is_saved(
-    cli, folder, tmp_path, monkeypatch, victim, messages
+    cli, folder, tmp_path, monkeypatch, caplog, victim, messages
 ):
     def kill_midway(results, stage, total):
         yield next(results)
@@ -146,8 +147,10 @@ def test_a_cluster_that_dies_is_named_and_nothing_is_saved(
     monkeypatch.setattr("refimpl.cli.workers._progress", kill_midway)
     monkeypatch.setattr("refimpl.cli.cluster.RESTART", 1)
     monkeypatch.setattr("refimpl.cli.cluster.CONNECT", 3)
+    monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
     with started(tmp_path, 1) as processes:
         where = "--scheduler", processes.address
         status, _, err = cli("index", folder, "-o", tmp_path / "index", *where)
     assert (status, (tmp_path / "index").exists()) == (2, False)
+    assert not [record for record in caplog.records if record.levelno >= logging.WARNING]
     assert all(message in line for message, line in zip(messages, err, strict=True))

@@ -38,6 +38,15 @@ def test_a_silhouette_that_touches_its_frame_is_framed_as_one_that_does_not(name
         assert np.array_equal(trim(mask), trim(np.pad(mask, padding)))
 
 
+@given(st.sampled_from(list(OUTLINES)), st.integers(15, 200), PADDING)
+def test_a_search_gives_the_same_matches_wherever_the_query_lies(name, radius, padding):
+    index = refimpl.Index("dogrsa-polar").add([silhouette(n, 40) for n in OUTLINES], list(OUTLINES))
+    query = silhouette(name, radius)
+    matches = index.search(np.pad(query, padding))
+    assert matches == index.search(query)
+    assert matches[0].key == name
+
+
 def test_a_solid_box_keeps_its_size_and_gets_a_margin():
     page = 255 - 200 * draw.rectangle((900, 700), (20, 600), 32, 48)
     assert np.array_equal(trim(page), np.pad(np.full((32, 48), 55), 5, constant_values=255))
