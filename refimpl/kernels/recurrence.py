@@ -27,8 +27,18 @@ class Span:
             self._rows = gram_matrix(vectors, origin)
             self._rows += constant**2
         else:
-            last = np.full(len(vectors), constant, vectors.dtype)
-            self._rows = np.column_stack([vectors - origin, last])
+            self._rows = self._written_out()
+
+    def move(self, origin: Array, constant: float) -> None:
+        """Change the origin and the constant, without working out the Gram matrix again."""
+        shift, added = origin - self.origin, constant**2 - self.constant**2
+        along = self.vectors @ shift - self.origin @ shift - (shift @ shift + added) / 2
+        self.origin, self.constant = origin, constant
+        if self._by_gram:
+            self._rows -= along
+            self._rows -= along[:, None]
+        else:
+            self._rows = self._written_out()
 
     def mean_iterate(self, update: Update, order: Array, models: int, first: int) -> Array:
         """Coefficients of the mean of ``w`` over the steps from `first` on, in this loop::
@@ -50,23 +60,27 @@ class Span:
         share = np.cumsum((scale * averaged)[::-1])[::-1] / averaged.sum()
         inverse, steps = (1 / scale).astype(dtype), steps.astype(dtype)
 
-        total = np.zeros((self._rows.shape[1], models), dtype)
+        # The sum of rows: with the Gram matrix, that is every vector's score, ready to look up.
+        total = np.zeros((models, self._rows.shape[1]), dtype)
         coefficients = np.zeros((len(self._rows), models))
         for start in range(0, len(order), BLOCK):
             now = slice(start, start + BLOCK)
             visits = order[now]
-            rows = self._rows[visits]
-            products = rows[:, visits] if self._by_gram else rows @ rows.T
-            scores = before[now] * (rows @ total)
-            effects = before[now] * np.tril(products, -1) * inverse[now].T
-            terms = inverse[now] * _settled(update, steps[now], visits, scores, effects)
-            visit, model = np.nonzero(terms != 0)
-            term = terms[visit, model]
-            np.add.at(coefficients, (visits[visit], model), term * share[start + visit])
             if self._by_gram:
-                np.add.at(total, (visits[visit], model), term)
+                products, scores = self._rows[visits[:, None], visits], total.T[visits]
             else:
-                total += rows.T @ terms
+                rows = self._rows[visits]
+                products, scores = rows @ rows.T, rows @ total.T
+            effects = before[now] * np.tril(products, -1) * inverse[now].T
+            gains = _settled(update, steps[now], visits, before[now] * scores, effects)
+            visit, model = np.divmod(np.flatnonzero(gains != 0), models)
+            term = inverse[start + visit, 0] * gains[visit, model]
+            np.add.at(coefficients, (visits[visit], model), term * share[start + visit])
+            if self._by_gram:  # Few gains are not zero, and the Gram matrix's rows are long.
+                for each, row, times in zip(model, visits[visit], term, strict=True):
+                    total[each] += times * self._rows[row]
+            else:
+                total += (inverse[now] * gains).T @ rows
         return coefficients.astype(dtype)
 
     def combined(self, coefficients: Array) -> Array:
@@ -78,6 +92,10 @@ class Span:
     def scores(self, which: Array, coefficients: Array) -> Array:
         """The ``(len(which), models)`` products of those sums with ``x[which]``."""
         return self._rows[which] @ (coefficients if self._by_gram else self._rows.T @ coefficients)
+
+    def _written_out(self) -> Array:
+        last = np.full(len(self.vectors), self.constant, self.vectors.dtype)
+        return np.column_stack([self.vectors - self.origin, last])
 
 
 def _settled(update: Update, steps: Array, visits: Array, scores: Array, effects: Array) -> Array:

@@ -11,10 +11,10 @@ import numpy as np
 
 from ..image import Array
 from .folds import folds_by_group, groups_by_likeness, members_of_each
-from .pegasos import COST, svm_scores, train_svm
+from .pegasos import COST, Trainer
 
 FOLDS = 5
-ENOUGH = 2000  # No more folds are held out once this many vectors have been.
+ENOUGH = 1000  # No more folds are held out once this many vectors have been.
 KNOWN = 0.95  # The share of held-out vectors whose top score reaches the threshold.
 SHARPNESS = 2.0**-7, 2.0**10  # Its least and its greatest.
 NEVER = -1  # The fold of a vector that is never held out.
@@ -66,18 +66,14 @@ def train_calibrated(
         groups = groups_by_likeness(vectors, labels, FOLDS)
     folds = _folds(groups, labels)
     weights = np.ones(len(labels)) if weights is None else weights
-
-    def trained_on(rows: Array | slice) -> Array:
-        return train_svm(
-            vectors[rows], labels[rows], cost=cost, seed=seed, sample_weight=weights[rows]
-        )
-
+    trainer = Trainer(vectors, labels, cost=cost, seed=seed, sample_weight=weights)
+    svm = trainer.model()
     held_out = [folds == fold for fold in np.unique(folds[folds != NEVER])]
     if not held_out:
-        return trained_on(slice(None)), None
-    scores = np.vstack([svm_scores(vectors[mask], trained_on(~mask)) for mask in held_out])
+        return svm, None
+    scores = np.vstack([trainer.held_out_scores(mask) for mask in held_out])
     rows = np.concatenate([np.flatnonzero(mask) for mask in held_out])
-    return trained_on(slice(None)), calibrate(scores, labels[rows], weights[rows])
+    return svm, calibrate(scores, labels[rows], weights[rows])
 
 
 def calibrate(scores: Array, labels: Array, weights: Array) -> Calibration:

@@ -121,7 +121,7 @@ def train_svm(
 
 
 class Trainer:
-    """Standardised vectors, from which several SVMs can be trained; arguments as `train_svm`."""
+    """Vectors from which several SVMs can be trained, sharing work; arguments as `train_svm`."""
 
     def __init__(
         self,
@@ -138,27 +138,34 @@ class Trainer:
             raise ValueError("an SVM needs some vectors, and a cost above 0")
         self._y, self._seed = signs(labels, vectors), seed
         self._weight = None if sample_weight is None else _as_weights(sample_weight, vectors)
-        weight = self._weight
-        mean = vectors.mean(axis=0) if weight is None else weight @ vectors / weight.sum()
-        variance = float(np.average(squared_lengths(vectors, mean), weights=weight)) or 1
-        self._x = Span(vectors, mean, float(bias) * variance**0.5)
-        self._cost = float(cost) / variance
+        self._cost, self._bias, self._vectors = float(cost), float(bias), vectors
+        self._x: Span | None = None
 
     def model(self, epochs: int = EPOCHS) -> Array:
         """The ``(classes, dims + 1)`` model of all the vectors."""
-        return as_model(self._x, self._trained_on(np.arange(len(self._y)), epochs))
+        return as_model(*self._trained_on(np.ones(len(self._y), bool), epochs))
 
     def held_out_scores(self, held_out: Array, epochs: int = EPOCHS) -> Array:
         """The scores of the vectors in an ``(n,)`` mask, by a model trained on the others."""
-        coefficients = self._trained_on(np.flatnonzero(~held_out), epochs)
-        return self._x.scores(np.flatnonzero(held_out), coefficients)
+        x, coefficients = self._trained_on(~held_out, epochs)
+        return x.scores(np.flatnonzero(held_out), coefficients)
 
-    def _trained_on(self, chosen: Array, epochs: int) -> Array:
-        if epochs < 1 or not len(chosen):
+    def _trained_on(self, chosen: Array, epochs: int) -> tuple[Span, Array]:
+        """The vectors, standardised by those of a mask, and the coefficients learned from those."""
+        weight = chosen.astype(self._y.dtype) if self._weight is None else chosen * self._weight
+        if epochs < 1 or not weight.any():
             raise ValueError("an SVM needs some vectors to train on, and at least one epoch")
-        passes = np.random.default_rng(self._seed).permuted(np.tile(chosen, (epochs, 1)), axis=1)
-        regulariser = 1 / (self._cost * len(chosen))
-        return descend(self._x, self._y, passes.ravel(), regulariser, self._weight)
+        mean = weight @ self._vectors / weight.sum()
+        variance = float(np.average(squared_lengths(self._vectors, mean), weights=weight)) or 1
+        constant = self._bias * variance**0.5
+        if self._x is None:
+            self._x = Span(self._vectors, mean, constant)
+        else:
+            self._x.move(mean, constant)
+        one_pass = np.flatnonzero(chosen)
+        passes = np.random.default_rng(self._seed).permuted(np.tile(one_pass, (epochs, 1)), axis=1)
+        regulariser = variance / (self._cost * len(one_pass))
+        return self._x, descend(self._x, self._y, passes.ravel(), regulariser, self._weight)
 
 
 def _as_weights(sample_weight: ArrayLike, vectors: Array) -> Array:

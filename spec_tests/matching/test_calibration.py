@@ -4,10 +4,11 @@ from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 from sklearn.metrics import log_loss
 
-from refimpl import svm_scores
+from refimpl import svm_scores, train_svm
 from refimpl.matching import calibration
 from refimpl.matching.calibration import calibrate, train_calibrated
 from refimpl.matching.folds import folds_by_group, groups_by_likeness
+from refimpl.matching.pegasos import Trainer
 
 
 def views(rng, centres, objects, each):
@@ -59,6 +60,16 @@ def test_probabilities_hold_for_unseen_objects_though_training_has_near_copies(
     # Like vectors are held out together even where none is a copy, which errs towards caution.
     assert 0.85 < np.mean(right_when_sure) < (0.95 if each > 1 else 0.97)
     assert (0.02 if each > 1 else 0.01) < np.mean(unknown) < 0.08
+
+
+@pytest.mark.parametrize("dims", [12, 150])
+def test_held_out_scores_are_those_of_an_svm_that_never_saw_the_vectors(dims):
+    vectors, labels = views(np.random.default_rng(0), np.eye(3, dims) + 5, 20, 1)
+    trainer = Trainer(vectors, labels)
+    for fold in range(2):
+        held = np.arange(60) % 4 == fold
+        alone = svm_scores(vectors[held], train_svm(vectors[~held], labels[~held]))
+        assert np.allclose(trainer.held_out_scores(held), alone)
 
 
 def test_near_copies_are_grouped_together_wherever_they_stand():
