@@ -4,13 +4,17 @@ The inputs are drawn here, and the results come from the reference. The tests fa
 past its tolerance, so run this only after a deliberate change to the specification or the cases.
 """
 
+import math
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 import refimpl
 from refimpl.conformance import SPEC, wire
-from refimpl.conformance.cases import Case
+from refimpl.conformance.cases import GOLDEN, Case, golden_cases
+from refimpl.conformance.compare import Mismatch
 from refimpl.conformance.operations import OPERATIONS
 from refimpl.image.draw import disc, noise, polygon, rectangle
 
@@ -18,9 +22,22 @@ ROOT = Path(__file__).parents[1]
 FOLDERS = ROOT / "golden", ROOT / "refimpl" / "conformance" / "golden"
 
 
-def case(op, name, clauses, catches, *positional, **named):
-    arguments = OPERATIONS[op].complete(*positional, **named)
-    return Case.of(f"{op}/{name}", op, arguments, catches, clauses.replace(" ", ", "))
+def case(op, name, clauses, catches, *positional, unique=True, **named):
+    """Edges are not thinned unless a case says so. `unique` is false if a tie allows other results."""
+    operation = OPERATIONS[op]
+    if "thin" in operation.argument_names:
+        named.setdefault("thin", False)
+    made = Case.of(f"{op}/{name}", op, operation.complete(*positional, **named), catches, clauses.replace(" ", ", "))
+    compare = {"ordered": not operation.as_set, "unique": unique}
+    for profile in "exact", "float":
+        bounds = operation.bounds(made.args, made.expected, profile)
+        compare[profile] = {name: rounded_up(np.max(bounds.get(name, 0), initial=0)) for name in made.expected}
+    return replace(made, compare=compare)
+
+
+def rounded_up(bound):
+    """To a power of two, so that the files do not depend on a machine's last digits."""
+    return 2.0 ** math.ceil(math.log2(bound) + 1e-6) if bound else 0
 
 
 def u8(values):
@@ -44,8 +61,12 @@ def patches(*rows):
     return refimpl.Patches(row, col, height, width, diagonal > 0, np.zeros(len(row)))
 
 
+def edges(image, c=0.15, thin=False):
+    return refimpl.edges(image, c=c, thin=thin)
+
+
 def force_of(image):
-    return refimpl.forces(*refimpl.edges(image))
+    return refimpl.forces(*edges(image))
 
 
 SHAPE = (17, 23)
@@ -73,8 +94,23 @@ def image_cases():
     yield case("grey", "mask", "GREY-1", "a mask of 0 and 1 left dark", u8(mask))
     yield case("grey", "one-channel", "GREY-1", "a third axis of 1 taken for colour", colour[..., :1])
     yield case("grey", "wide-integers", "GREY-1 GREY-4", "int32 scaled; a level of 2 dropped", np.array([[0, 2, 1]], np.int32))
+    yield case("grey", "wide-levels", "GREY-1", "int32 scaled by its type's range", np.array([[0, 200, 77]], np.int32))
     yield case("grey", "boolean", "GREY-1", "true read as level 1", mask > 0)
     yield case("grey", "nearly-black", "GREY-4", "a colour picture taken for a mask", colour[..., :3] % 2)
+    figure, ramp = painted((9, 11), 0, (np.s_[3:5, 4:7], 1)).astype(int), np.tile(np.arange(8), (3, 1))
+    grain = noise(figure.shape, 27, 30)
+    yield case("grey", "signed", "GREY-1", "negative samples clipped", (40000 * figure - 20000 + grain).astype(np.int16))
+    yield case("grey", "faint-8-bit", "GREY-1", "an 8-bit picture stretched because it is held in 16", (257 * (90 + 30 * figure + grain // 9)).astype(np.uint16))
+    yield case("grey", "flat", "GREY-1", "0 / 0 for samples on no scale", np.full((2, 3), 1e6))
+    yield case("grey", "12-bit", "GREY-5", "12-bit data left dark", (3000 * figure + 500 + grain).astype(np.uint16))
+    yield case("grey", "12-bit-noise", "GREY-5", "noise stretched into contours", (500 + grain).astype(np.uint16))
+    yield case("grey", "labels", "GREY-6", "a mask of 0, 1 and 2 left dark", u8(figure + np.roll(figure, 1)))
+    yield case("grey", "faint-drawing", "GREY-6", "a drawing in two close levels left faint", u8(100 + 7 * figure))
+    yield case("grey", "faint-ramp", "GREY-6", "shading taken for a drawing", u8(100 + ramp))
+    yield case("grey", "equally-bright", "GREY-7", "red lost on an equally bright green", u8([[0, 128, 0], [255, 0, 0]])[figure])
+    yield case("grey", "white-on-clear", "GREY-7", "a white logo lost on white", u8([[9, 9, 9, 0], [255, 255, 255, 255]])[figure])
+    hidden = np.array([[60000, 60000, 60000, 0], [900, 700, 500, 4095]], np.uint16)[figure]
+    yield case("grey", "deep-alpha", "GREY-3", "12-bit alpha taken for 16; hidden colour setting the range", hidden)
 
     yield case("shrink", "fractions", "SHRINK-1 SHRINK-2", "nearest or bilinear sampling", SCENE, 10)
     yield case("shrink", "half-side", "SHRINK-1", "a side of 2.5 rounded down", GRAIN[:5, :8], 4)
@@ -82,6 +118,22 @@ def image_cases():
     yield case("shrink", "half-level", "SHRINK-2", "a mean of k + ½ rounded down or to even", ties, 3)
     yield case("shrink", "sliver", "SHRINK-1", "a side shrunk to nothing", SCENE.T[:, :1], 5)
     yield case("shrink", "small", "SHRINK-1", "a small image enlarged", GRAIN, 300)
+    hairline = painted((72, 48), 255, (np.s_[30, 10:30], 0))
+    yield case("shrink", "hairline", "SHRINK-3", "a thin line left to fade", np.pad(hairline, [(0, 72), (0, 24)], constant_values=255), 8)
+    yield case("shrink", "nearly-black", "GREY-4", "dim means taken for a mask", painted((8, 12), 0, (np.s_[2, 3], 20)), 3)
+
+    def framed(image, level, margins=((3, 9), (11, 2))):
+        return np.pad(image, margins, constant_values=level)
+
+    logo = painted((9, 13), 255, (disc((9, 13), (4, 5), 4), 20), (np.s_[4, :], 90))
+    yield case("trim", "logo", "TRIM-1 TRIM-4 TRIM-6", "the frame kept; no margin", framed(logo, 255), 300)
+    yield case("trim", "shrunk", "TRIM-6", "the margin added to `longest`", framed(logo.repeat(3, 0).repeat(3, 1), 255), 21)
+    yield case("trim", "corner", "TRIM-1", "the ground's level taken from one corner", framed(logo[2:, 3:], 255, ((0, 9), (0, 12))), 300)
+    grainy = u8(framed(logo // 2 + 60, 187) + noise((21, 26), 28, 14))
+    yield case("trim", "grainy", "TRIM-2", "a grainy ground taken for part of the object", grainy, 300)
+    yield case("trim", "letterbox", "TRIM-3 TRIM-5", "bars kept; a margin round a photograph", framed(GRAIN // 2 + 100, 0, ((4, 4), (0, 0))), 300)
+    yield case("trim", "touching", "TRIM-3", "a silhouette that touches its frame left as it is", painted((11, 11), 0, (disc((11, 11), (5, 5), 5), 200)), 300)
+    yield case("trim", "no-ground", "TRIM-3", "a photograph cut", GRAIN, 9)
 
     yield case("gradient", "grain", "EDGE-1", "swapped axes, a sign, or another border", GRAIN)
     yield case("gradient", "full-range", "EDGE-1", "8-bit overflow", painted((4, 5), 0, (np.s_[2:, 2:], 255)))
@@ -100,13 +152,17 @@ def image_cases():
     yield strong("just-under", "EDGE-3", "the threshold on G² rounded down", [[1000, 150, 150]], [[1, 0, 1]])
     yield strong("c-tie", "EDGE-3", "62.5 thousandths rounded to even", [[1000, 62, 63]], [[0, 0, 0]], c=0.0625)
     yield strong("at-floor", "EDGE-4", "a floor that excludes 60", [[36, 9, 0]], [[48, 0, 8]])
+    yield strong("stands-out", "EDGE-4", "the median misplaced", [[0, 19, 20, 120, 19]], [[0] * 5], c=0.5)
+    yield strong("half-quiet", "EDGE-4", "half of the pixels taken for more than half", [[0, 19, 20, 120]], [[0] * 4], c=0.5)
+    yield strong("noisy", "EDGE-4", "contours found in noise", [[191, 90, 100]], [[0] * 3])
+    yield strong("texture", "EDGE-4", "strong texture taken for noise", [[192, 90, 100]], [[0] * 3])
     yield strong("under-floor", "EDGE-4", "no floor", [[59, 9, 0]], [[10, 0, 8]])
     yield strong("c-zero", "EDGE-3", "flat pixels taken as edges", [[90, 0, 1]], [[0, 0, 0]], c=0.0)
     yield strong("thin", "EDGE-5", "the wrong neighbours", *refimpl.gradient(SCENE), thin=True)
     yield strong("thin-ties", "EDGE-5", "tied crests kept whole", *refimpl.gradient(BLOCK), thin=True)
     slant = [[0, 0, 0, 0, 90, 0], [90, 70, 0, 0, 70, 0], [0, 0, 0, 0, 0, 0]]
     yield strong("thin-diagonal", "EDGE-5", "only one pair tried at 45°", slant, slant, thin=True)
-    ramp = [[0, 100, 100, 100, 0, 50, 80, 80, 120]]
+    ramp = [[0, 200, 200, 200, 0, 100, 160, 160, 240]]  # Strong enough to pass for texture.
     yield strong("thin-ramp", "EDGE-5", "a flat crest's middle kept", np.zeros((1, 9)), ramp, thin=True)
 
     yield case("edges", "scene", "EDGE-1 EDGE-3", "a fault in joining the stages", SCENE)
@@ -124,12 +180,12 @@ def rounding_boundary():
 
 
 def torque_cases():
-    yield case("forces", "scene", "FORCE-1 FORCE-2", "a sign, the axes, or truncation", *refimpl.edges(SCENE))
-    yield case("forces", "halves", "FORCE-2", "half edges given whole forces", *refimpl.edges(BLOCK, thin=True))
+    yield case("forces", "scene", "FORCE-1 FORCE-2", "a sign, the axes, or truncation", *edges(SCENE))
+    yield case("forces", "halves", "FORCE-2", "half edges given whole forces", *edges(BLOCK, thin=True))
     whole = np.full((5, 12), 2, np.uint8)
     yield case("forces", "near-half", "FORCE-2", "a quotient in float32", *rounding_boundary(), whole)
-    yield case("forces", "soft", "FORCE-3", "soft left out or not squared", *refimpl.edges(SCENE), soft=192)
-    yield case("forces", "blank", "FORCE-1", "0 / 0 off the edges", *refimpl.edges(BLANK))
+    yield case("forces", "soft", "FORCE-3", "soft left out or not squared", *edges(SCENE), soft=192)
+    yield case("forces", "blank", "FORCE-1", "0 / 0 off the edges", *edges(BLANK))
 
     force = force_of(SCENE)
     for name, clauses, catches, height, width, diagonal in (
@@ -152,6 +208,7 @@ def torque_cases():
     yield case("torque_map", "diagonal", "TORQUE-6", "diagonal not passed on", SCENE, 13, 9, diagonal=True)
     yield case("torque_map", "bright", "FORCE-1", "a bright shape with negative torque", BLOCK, 7, 11)
     yield case("torque_map", "one-pixel", "TORQUE-6", "a window wider than the image", GRAIN[:1, :1], 3, 5)
+    yield case("torque_map", "thin", "TORQUE-6", "c or thin not passed on", SCENE, 7, 11, c=0.3, thin=True)
 
 
 def detector_cases():
@@ -171,6 +228,7 @@ def detector_cases():
     yield case("extrema", "on-threshold", "MTP-4", "> for ≥", volume([[4, 0, 3, 0, -4, 0, -3]]), threshold=0.5)
     steps = volume([[7, 0, 5]], [[4, 0, 5]], [[6, 0, -6]], [[3, 0, -7]])
     yield case("extrema", "scales", "MTP-3", "all scales compared; a tie over scale dropped", steps)
+    yield case("extrema", "all-sizes", "MTP-3", "all_sizes ignored, or reaching only two sizes", np.vstack([steps[:2], steps[1:]]), all_sizes=True)
     yield case("extrema", "opposite", "MTP-3", "extrema of |torque|", volume([[0, 4, -7, -7, 4, 4, 4, 0]]))
     flat = volume(
         [
@@ -202,6 +260,8 @@ def detector_cases():
     yield case("mtp", "too-large", "MTP-6", "a scale past the shorter side", SCENE[:9], scales=[9, 10])
     yield case("mtp", "blank", "MTP-6", "an empty result mishandled", BLANK)
     yield case("mtp", "sliver", "MTP-6", "patches in an image too thin for any", SCENE[:2])
+    yield case("mtp", "thin", "MTP-6", "c or thin not passed on", SCENE, scales=[3, 4, 7], c=0.3, thin=True)
+    yield case("mtp", "all-sizes", "MTP-3 MTP-6", "all_sizes not passed on", SCENE, scales=[3, 5, 7, 9, 12], threshold=0.2, all_sizes=True, thin=True)
 
 
 def descriptor_cases():
@@ -228,13 +288,16 @@ def descriptor_cases():
     alike = patches(*[(row, col, 5, 3, 0) for row, col in ((0, 0), (16, 22), (4, 9), (11, 15), (7, 3))])
     yield case("mst", "one-window", "MST-7", "a shared map too small for corner patches", SCENE, alike)
     yield case("mst", "none", "MST-7", "an empty result mishandled", BLANK, patches())
+    yield case("mst", "thin", "MST-7", "c or thin not passed on", SCENE, some[:2], c=0.3, thin=True)
+    twins = patches((8, 9, 7, 5, 0), (8, 9, 7, 5, 1), (8, 9, 5, 7, 1))
+    yield case("mst", "twins", "MST-7", "windows cached by their sides alone", SCENE, twins, align=False, thin=True)
 
 
 def coding_cases():
     yield case("nearest", "one", "NEAR-1", "the greatest product in place of the least distance", POINTS, CENTRES)
     yield case("nearest", "five", "NEAR-1", "neighbours out of order or repeated", POINTS, CENTRES, 5)
     twins = np.vstack([CENTRES[:3], CENTRES[:2]])
-    yield case("nearest", "ties", "NEAR-1", "one of two equal centres named twice", POINTS, twins, 3)
+    yield case("nearest", "ties", "NEAR-1", "one of two equal centres named twice", POINTS, twins, 3, unique=False)
     yield case("nearest", "far", "NEAR-1", "an expanded square cancelling", POINTS + 8192, CENTRES + 8192, 2)
     yield case("nearest", "no-points", "NEAR-1", "an empty result mishandled", POINTS[:0], CENTRES, 2)
 
@@ -296,7 +359,7 @@ def matching_cases():
 
 def signature_cases():
     def of(name, clauses, catches, image, **bins):
-        return case("signature", name, clauses, catches, *refimpl.edges(image, c=0.1), **bins)
+        return case("signature", name, clauses, catches, *edges(image, c=0.1), **bins)
 
     yield of("scene", "DOGRSA-2 DOGRSA-4 DOGRSA-5 DOGRSA-6", "a sign, the axes, or the ranges", SCENE)
     yield of("bin-edges", "DOGRSA-7 DOGRSA-8", "values on a limit not shared", SQUARE)
@@ -318,6 +381,13 @@ def signature_cases():
     yield case("dogrsa", "other-c", "DOGRSA-1", "parameters not passed on", SCENE, orientations=2, radii=4, slopes=6, c=0.4)
     yield case("dogrsa_joint", "scene", "JOINT-1 JOINT-2 JOINT-3 JOINT-4 JOINT-5 JOINT-6", "axes, shares or the root", SCENE)
     yield case("dogrsa_joint", "blank", "JOINT-7", "0 / 0", BLANK)
+    yield case("dogrsa_polar", "scene", "POLAR-1 POLAR-3 POLAR-4 POLAR-5 POLAR-6 POLAR-7 POLAR-8", "axes, shares, weights or the root", SCENE)
+    yield case("dogrsa_polar", "bright", "POLAR-2", "no polarity", BLOCK)
+    yield case("dogrsa_polar", "no-polarity", "POLAR-1 POLAR-2", "a pixel at the centroid kept; a polarity of 0 taken for 1", painted((7, 9), 20, (np.s_[:, 4], 120), (np.s_[:, 5:], 220)))
+    yield case("dogrsa_polar", "blank", "POLAR-1", "0 / 0", BLANK)
+    query, *stored = (np.rint(4096 * refimpl.dogrsa_polar(each)) / 4096 for each in (SCENE, np.rot90(SCENE), SCENE[::-1], BLOCK, GRAIN, BLANK))
+    yield case("polar_distance", "turned", "POLAR-9", "too few angles, or no mirror", query, np.array(stored))
+    yield case("polar_distance", "none", "POLAR-9", "an empty result mishandled", query, np.array(stored)[:0])
     yield case("dense_sift", "scene", "SIFT-1 SIFT-2 SIFT-3 SIFT-4 SIFT-6", "the grid, order or clip", SCENE, size=12, step=4)
     yield case("dense_sift", "faint", "SIFT-5", "noise amplified", SCENE // 40 + 9, size=7, step=9)
     yield case("dense_sift", "too-small", "SIFT-1", "an empty result mishandled", GRAIN)
@@ -329,11 +399,23 @@ def all_cases():
         yield from group()
 
 
+def unchurned(made):
+    """A case keeps the results that are stored for it, if they differ only by rounding."""
+    path = GOLDEN / f"{made.op}.json"
+    for stored in golden_cases(made.op) if path.exists() else ():
+        if stored.id == made.id:
+            with suppress(Mismatch):
+                OPERATIONS[made.op].judge(made.args, made.expected, stored.expected, "exact")
+                return replace(made, expected=stored.expected)
+            print(f"{made.id} has new results")
+    return made
+
+
 def main():
-    cases = list(all_cases())
+    cases = list(map(unchurned, all_cases()))
     for op in OPERATIONS:
         fields = (vars(each) for each in cases if each.op == op)
-        lines = ",\n".join(wire.dumps({k: v for k, v in each.items() if k != "op"}) for each in fields)
+        lines = ",\n".join(wire.dumps({k: v for k, v in each.items() if k not in ("op", "seconds")}) for each in fields)
         for folder in FOLDERS:
             folder.mkdir(exist_ok=True)
             text = f'{{"spec":"{SPEC}","op":"{op}","cases":[\n{lines}\n]}}\n'

@@ -2,21 +2,34 @@
 
 import json
 import sys
+import tempfile
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from ..conformance import Profile, port, reports, wire
-from ..conformance.cases import Case, golden_cases, large_cases, picture_cases
-from ..conformance.operations import OPERATIONS, operation_named
+from ..conformance import Profile, failures, port, reports, samples, steps, wire
+from ..conformance.cases import Case
+from ..conformance.operations import OPERATIONS
+from ..conformance.photographs import LONGEST, photograph_checks
+from ..conformance.program import Program
 from ..conformance.runner import Check, Outcome, check_of, run_checks
+from ..conformance.suite import EXAMPLES, GROUPS, default_checks
 from ..files.folders import find_images
 from ..files.images import UnreadableImage, read_picture
-from ..files.writing import check_writable, replacing
+from ..files.writing import replacing
+from ..image import Array
+from ..pipelines.index import Index
 from .output import say
 
-EXAMPLES = 30
+
+class Plan(NamedTuple):
+    """The checks of a run, and the operations that the port must have."""
+
+    checks: Iterable[Check]
+    required: list[str]
 
 
 def serve(arguments: Namespace) -> None:
@@ -24,77 +37,108 @@ def serve(arguments: Namespace) -> None:
 
 
 def conform(arguments: Namespace) -> int:
-    named = [operation_named(op).name for text in arguments.only or () for op in text.split(",")]
-    ops = [op for op in OPERATIONS if op in named or not named]
-    required = [op for op in ops if named or OPERATIONS[op].group != "optional"]
-    known = _known_failures(arguments.known_failures) if arguments.known_failures else []
-    for path in {arguments.json, arguments.junit} - {None, "-"}:
-        check_writable(path)
+    if arguments.picture:
+        from . import pictures
 
+        pictures.check(arguments.picture)
+    # Until the run ends, its reports say that it failed: no earlier pass is left in their place.
+    _write_reports(arguments, [], [], False, "the run did not start, or did not finish")
+    known = _known_failures(arguments.known_failures) if arguments.known_failures else []
     with ExitStack() as stack:
-        if arguments.replay:
-            checks = iter([check := _replayed(arguments, stack)])
-            required = [check.op]
-        elif arguments.inputs:
-            checks = _on_pictures(find_images(arguments.inputs).images, ops)
-        else:
-            checks = _default_checks(arguments, ops, known, stack)
+        checks, required = _plan(arguments, known, stack)
         try:
-            program = stack.enter_context(port.Program(arguments.command, arguments.timeout))
+            program = stack.enter_context(Program(arguments.command, arguments.timeout))
         except port.Fault as fault:
-            outcomes = [Outcome("hello", ops[0], "the protocol", "failed", str(fault))]
-            conforms, conclusion = False, "does not conform: the port did not start"
+            outcomes: list[Outcome] = []
+            conforms, conclusion = False, f"does not conform: {fault}"
         else:
             if arguments.partial:
-                required = [op for op in ops if op in program.operations]
-                checks = (check for check in checks if check.op in required)
-            folder = Path(arguments.failures)
+                required = [op for op in required if op in program.operations]
+                checks = (check for check in checks if check.op in program.operations)
+            save = partial(failures.save, Path(arguments.failures))
             profile: Profile = arguments.profile or "exact"
-            outcomes = list(run_checks(program, checks, profile, known=known, failures=folder))
+            outcomes = list(run_checks(program, checks, profile, known=known, save=save))
             conforms, conclusion = reports.verdict(outcomes, required)
             conclusion += f" ({len(outcomes)} checks, {profile} profile)"
 
-    for path, text in (
-        (arguments.json, reports.as_json(outcomes, conforms, conclusion)),
-        (arguments.junit, reports.as_junit(outcomes, required)),
-    ):
-        if path == "-":
-            print(text)
-        elif path:
-            with replacing(path) as file:
-                file.write(text.encode() + b"\n")
-    if "-" not in (arguments.json, arguments.junit):
+    _write_reports(arguments, outcomes, required, conforms, conclusion)
+    if arguments.json == "-":
+        print(reports.as_json(outcomes, conforms, conclusion))
+    elif arguments.junit == "-":
+        print(reports.as_junit(outcomes, required, conforms, conclusion))
+    else:
         print(reports.table(outcomes, conclusion))
+    if arguments.picture:
+        _draw_first_failure(outcomes, arguments.picture)
     return 0 if conforms else 1
+
+
+def _plan(arguments: Namespace, known: list[str], stack: ExitStack) -> Plan:
+    named = [op for text in arguments.only or () for op in text.split(",")]
+    if unknown := set(named) - GROUPS.keys():
+        raise ValueError(f"no operation {min(unknown)!r}: choose from {', '.join(GROUPS)}")
+    ops = [op for op in GROUPS if op in named or not named]
+    required = [op for op in ops if named or GROUPS[op] != "optional"]
+    if arguments.replay:
+        check = _replayed(arguments, stack)
+        return Plan([check], [check.op])
+    if arguments.model:
+        return _for_model(arguments)
+    if arguments.inputs:
+        paths = find_images(arguments.inputs).images
+        checks = _for_pictures(paths, [op for op in ops if op in OPERATIONS], arguments.seed)
+        return Plan(checks, required)
+    return Plan(_default_checks(arguments, ops, known, stack), required)
 
 
 def _default_checks(
     arguments: Namespace, ops: list[str], known: list[str], stack: ExitStack
-) -> Iterator[Check]:
-    """The vectors, then any large cases, then generated ones."""
-    checks = [check_of(case) for op in ops for case in golden_cases(op)]
-    checks += [check_of(case) for op in ops if arguments.large for case in large_cases(op)]
+) -> list[Check]:
     count = EXAMPLES if arguments.examples is None else arguments.examples
+    scratch, seed = Path(stack.enter_context(tempfile.TemporaryDirectory())), arguments.seed
+    checks = list(default_checks(ops, scratch, examples=count, seed=seed, large=arguments.large))
     try:
         if count:
             from ..testing.checks import no_hypothesis_folder, searches
 
             stack.enter_context(no_hypothesis_folder())
-            checks += [each.check(count, arguments.seed) for op in ops for each in searches(op)]
+            found = (each for op in ops if op in OPERATIONS for each in searches(op))
+            checks += [each.check(count, seed) for each in found]
     except ModuleNotFoundError:
         if arguments.examples:
             raise
-        say("running the vectors only: generated cases need Hypothesis, from the extra 'testing'")
+        say("leaving out properties and generated cases: they need the extra 'testing'")
     for entry in known:
         if entry not in {check.id for check in checks} and entry.partition("/")[0] in ops:
             say(f"{arguments.known_failures}: this run has no check {entry}")
-    return iter(checks)
+    return checks
 
 
-def _on_pictures(paths: list[str], ops: list[str]) -> Iterator[Check]:
+def _for_model(arguments: Namespace) -> Plan:
+    stored = steps.load(arguments.model)
+    shown: Iterable[tuple[str, Array]]
+    if arguments.inputs:
+        shown = _read(find_images(arguments.inputs).images)
+    else:
+        shown = samples.pictures(steps.encoder_of(stored).method.longest, arguments.seed).items()
+    checks = (samples.model_check(arguments.model, name, picture) for name, picture in shown)
+    return Plan(checks, ["search" if isinstance(stored, Index) else "predict"])
+
+
+def _for_pictures(paths: list[str], ops: list[str], seed: int) -> Iterator[Check]:
+    for path, picture in _read(paths):
+        if max(picture.shape[:2]) > LONGEST:
+            say(
+                f"{path}: grey, shrink and dogrsa get the whole picture; the other operations get "
+                f"it shrunk to {LONGEST} pixels, as the methods do"
+            )
+        yield from photograph_checks(path, picture, ops, seed)
+
+
+def _read(paths: list[str]) -> Iterator[tuple[str, Array]]:
     for path in paths:
         try:
-            yield from map(check_of, picture_cases(path, read_picture(path)[0], ops))
+            yield path, read_picture(path)[0]
         except UnreadableImage as error:
             say(error)
 
@@ -105,8 +149,13 @@ def _replayed(arguments: Namespace, stack: ExitStack) -> Check:
         saved = wire.loads(_text(arguments.replay))
         id, op, args = saved["id"], saved["op"], saved["args"]
         arguments.profile = arguments.profile or saved["profile"]
+        if op in steps.WHOLE:
+            return samples.whole_check(id, op, args)
         if not saved["property"]:
-            return check_of(Case.of(id, op, args))
+            # A failure saved under an earlier specification lacks the arguments added since.
+            return check_of(
+                Case.of(id, op, OPERATIONS[op].complete(**args)), saved.get("earlier", ())
+            )
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{arguments.replay} is not a failure saved by conform: {error}") from None
     from ..testing.checks import no_hypothesis_folder, searches
@@ -118,12 +167,35 @@ def _replayed(arguments: Namespace, stack: ExitStack) -> Check:
     raise ValueError(f"{arguments.replay} is of {id}, which this version does not have")
 
 
+def _write_reports(
+    arguments: Namespace, outcomes: list[Outcome], required: list[str], conforms: bool, verdict: str
+) -> None:
+    for path, text in (
+        (arguments.json, reports.as_json(outcomes, conforms, verdict)),
+        (arguments.junit, reports.as_junit(outcomes, required, conforms, verdict)),
+    ):
+        if path and path != "-":
+            with replacing(path) as file:
+                file.write(text.encode() + b"\n")
+
+
+def _draw_first_failure(outcomes: list[Outcome], path: str) -> None:
+    from . import pictures
+    from .differences import differences
+
+    for outcome in sorted(outcomes, key=lambda each: list(GROUPS).index(each.op)):
+        if outcome.status == "failed" and outcome.mismatch and outcome.mismatch.expected:
+            pictures.save(differences(outcome.id, outcome.mismatch), path)
+            return
+    say(f"{path} was not written: no failure has results to draw")
+
+
 def _known_failures(path: str) -> list[str]:
     """One ID a line; ``#`` starts a comment."""
     lines = (line.partition("#")[0].strip() for line in _text(path).splitlines())
     entries = [line for line in lines if line]
     for entry in entries:
-        if entry.partition("/")[0] not in OPERATIONS or "/" not in entry:
+        if entry.partition("/")[0] not in GROUPS or "/" not in entry:
             raise ValueError(f"{path}: {entry!r} is not a check's ID, such as forces/generated")
     return entries
 

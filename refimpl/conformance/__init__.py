@@ -7,7 +7,7 @@ that fails, and a *profile* says how closely a port must agree.
 
 from typing import Any, Literal
 
-SPEC = "1.0"
+SPEC = "2.0"
 
 Values = dict[str, Any]
 Profile = Literal["exact", "float"]

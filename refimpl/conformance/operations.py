@@ -2,7 +2,9 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -16,21 +18,27 @@ from ..coding.spm import pyramid_histogram, spm
 from ..coding.vlad import vlad
 from ..image.edges import edges, gradient, strong_edges
 from ..image.grey import grey, shrink
+from ..image.trim import trim
 from ..matching.distances import intersection_distance
 from ..matching.pegasos import pegasos, svm_scores
 from ..signatures.dogrsa import dogrsa, signature
 from ..signatures.joint import dogrsa_joint
+from ..signatures.polar import dogrsa_polar, polar_distance
 from ..torque.alignment import aligned
-from ..torque.descriptor import mst, samples
+from ..torque.descriptor import mst
 from ..torque.detector import lottery, mtp
 from ..torque.extrema import extrema
 from ..torque.forces import forces
 from ..torque.maps import torque_map, torque_sums
 from ..torque.patches import default_scales, normalise, windows
-from . import Profile, Values
+from ..torque.sampling import samples
+from . import Profile, Values, alternatives, recipes
 from . import allowances as allow
-from .compare import Mismatch, assert_close, assert_same_set, check_shapes
+from .compare import Mismatch, array_named, assert_close, assert_same_set, check_shapes, comparing
 from .scenes import Scene
+
+# The reference takes these by position too, but an implementation need not.
+_BY_NAME = {(op, "diagonal") for op in ("torque_sums", "torque_map", "samples")}
 
 
 @dataclass(frozen=True)
@@ -41,11 +49,11 @@ class Operation:
     results: str
     """Their names, with spaces between."""
     clauses: str
-    recipe: str
-    """The method of `Scene` that makes its arguments."""
+    recipe: recipes.Recipe
     tolerance: allow.Tolerance = allow.exact
     """For the results that the reference gives as floats, or for the only one."""
-    settle: allow.Settle | None = None
+    alternative: alternatives.Alternative | None = None
+    """Finds another right answer, where there are several."""
     group: Literal["stage", "chain", "optional"] = "stage"
     as_set: bool = False
     """The results are parallel arrays whose rows may come in any order."""
@@ -54,20 +62,25 @@ class Operation:
     def name(self) -> str:
         return self.reference.__name__
 
-    def arguments(self, scene: Scene) -> Values:
-        return getattr(scene, self.recipe)()
+    @cached_property
+    def argument_names(self) -> list[str]:
+        return list(self.recipe.small_case(Scene(min)))
 
     def complete(self, /, *positional: Any, **named: Any) -> Values:
         """Every argument of a request, by name, as for a call of the reference."""
         bound = inspect.signature(self.reference).bind(*positional, **named)
         bound.apply_defaults()
-        return {name: bound.arguments[name] for name in self.arguments(Scene(min))}
+        given = {name: bound.arguments[name] for name in self.argument_names}
+        for name in ("c", "thin"):  # Left open, they are those that the patches were found with.
+            if name in given and given[name] is None:
+                given[name] = getattr(given["patches"], name)
+        return given
 
     def call(self, function: Callable[..., Any], given: Values) -> Values:
         """Call a function as its author would: by position, and by keyword where not a default."""
         positional, named = [], {}
         for name, parameter in inspect.signature(self.reference).parameters.items():
-            if parameter.kind != parameter.KEYWORD_ONLY:
+            if parameter.kind != parameter.KEYWORD_ONLY and (self.name, name) not in _BY_NAME:
                 positional.append(given[name])
             elif name in given and not np.array_equal(given[name], parameter.default):
                 named[name] = given[name]
@@ -90,14 +103,31 @@ class Operation:
         self, given: Values, expected: Values, actual: Values, profile: Profile, slack: float = 0
     ) -> None:
         """Raise `Mismatch` unless the specification, with `slack` for floats, allows `actual`."""
-        u = allow.ROUNDOFF[profile]
-        check_shapes(expected, actual, as_set=self.as_set)
-        if self.settle:
-            expected = self.settle(given, expected, actual, u)
-        bounds = {
-            name: self.tolerance(given, wanted, u) + slack
+        for name in expected:
+            array_named(name, actual)
+        with comparing(expected, actual):
+            check_shapes(expected, actual, as_set=self.as_set)
+            if self.alternative:
+                with suppress(Mismatch):  # The reference's own answer is always a right one.
+                    return self._compare(given, expected, actual, profile, slack)
+                expected = self.alternative(given, expected, actual, allow.ROUNDOFF[profile])
+        with comparing(expected, actual):
+            self._compare(given, expected, actual, profile, slack)
+
+    def bounds(self, given: Values, expected: Values, profile: Profile) -> Values:
+        """The tolerance of each result that has one."""
+        lone = len(expected) == 1 and self.tolerance is not allow.exact
+        return {
+            name: self.tolerance(given, wanted, allow.ROUNDOFF[profile])
             for name, wanted in expected.items()
-            if wanted.dtype.kind == "f" or (len(expected) == 1 and self.tolerance != allow.exact)
+            if wanted.dtype.kind == "f" or lone
+        }
+
+    def _compare(
+        self, given: Values, expected: Values, actual: Values, profile: Profile, slack: float
+    ) -> None:
+        bounds = {
+            name: each + slack for name, each in self.bounds(given, expected, profile).items()
         }
         if self.as_set:
             assert_same_set(expected, actual, bounds.get("torque", 0))
@@ -110,56 +140,64 @@ _PATCHES = "row col height width diagonal torque"
 
 # fmt: off
 OPERATIONS = {operation.name: operation for operation in (
-    Operation(grey, "image", "GREY-1 to GREY-4", "for_grey"),
-    Operation(shrink, "image", "SHRINK-1, SHRINK-2", "for_shrink"),
-    Operation(gradient, "d_row d_col", "EDGE-1", "for_image"),
-    Operation(strong_edges, "halves", "EDGE-2 to EDGE-5", "for_strong_edges"),
-    Operation(forces, "force", "FORCE-1 to FORCE-3", "for_forces",
-              allow.force, allow.settle_forces),
-    Operation(torque_sums, "sums", "TORQUE-1 to TORQUE-3", "for_torque_sums", allow.sums),
-    Operation(normalise, "torque", "TORQUE-4", "for_normalise", allow.quotient),
-    Operation(default_scales, "scales", "MTP-1", "for_default_scales"),
-    Operation(windows, "windows", "MTP-2", "for_windows"),
-    Operation(extrema, "step row col", "MTP-3 to MTP-5", "for_extrema", as_set=True),
-    Operation(lottery, "kept", "MTP-7", "for_lottery"),
-    Operation(samples, "samples", "MST-1 to MST-3", "window"),
-    Operation(aligned, "descriptors", "MST-4 to MST-6", "for_aligned"),
-    Operation(nearest, "words", "NEAR-1", "for_nearest", settle=allow.settle_words),
-    Operation(update_centres, "centres", "KMEANS-1, KMEANS-2", "for_update_centres",
-              allow.means, allow.settle_centres),
-    Operation(llc_weights, "weights", "LLC-2, LLC-3", "for_llc_weights", allow.weights),
-    Operation(spm, "vector", "SPM-1 to SPM-3", "for_spm", allow.pooled),
-    Operation(pegasos, "model", "SVM-1, SVM-2", "for_pegasos", allow.model),
-    Operation(svm_scores, "scores", "SVM-3", "for_svm_scores", allow.scores),
-    Operation(signature, "signature", "DOGRSA-2 to DOGRSA-9", "for_signature", allow.quotient),
-    Operation(intersection_distance, "distances", "HIK-1, HIK-2", "for_intersection_distance",
-              allow.distances),
+    Operation(grey, "image", "GREY-1 to GREY-4", recipes.for_grey),
+    Operation(shrink, "image", "SHRINK-1, SHRINK-2", recipes.for_shrink),
+    Operation(gradient, "d_row d_col", "EDGE-1", recipes.for_image),
+    Operation(strong_edges, "halves", "EDGE-2 to EDGE-5", recipes.for_strong_edges),
+    Operation(forces, "force", "FORCE-1 to FORCE-3", recipes.for_forces,
+              allow.unrounded_force, alternatives.forces),
+    Operation(torque_sums, "sums", "TORQUE-1 to TORQUE-3", recipes.for_torque_sums,
+              allow.window_sum),
+    Operation(normalise, "torque", "TORQUE-4", recipes.for_normalise, allow.one_division),
+    Operation(default_scales, "scales", "MTP-1", recipes.for_default_scales),
+    Operation(windows, "windows", "MTP-2", recipes.for_windows),
+    Operation(extrema, "step row col", "MTP-3 to MTP-5", recipes.for_extrema, as_set=True),
+    Operation(lottery, "kept", "MTP-7", recipes.for_lottery),
+    Operation(samples, "samples", "MST-1 to MST-3", recipes.for_samples),
+    Operation(aligned, "descriptors", "MST-4 to MST-6", recipes.for_aligned),
+    Operation(nearest, "words", "NEAR-1", recipes.for_nearest, alternative=alternatives.words),
+    Operation(update_centres, "centres", "KMEANS-1, KMEANS-2", recipes.for_update_centres,
+              allow.mean_of_points, alternatives.centres),
+    Operation(llc_weights, "weights", "LLC-2, LLC-3", recipes.for_llc_weights, allow.llc_weights),
+    Operation(spm, "vector", "SPM-1 to SPM-3", recipes.for_spm, allow.pooled_vector),
+    Operation(pegasos, "model", "SVM-1, SVM-2", recipes.for_pegasos, allow.trained_model),
+    Operation(svm_scores, "scores", "SVM-3", recipes.for_svm_scores, allow.svm_scores),
+    Operation(signature, "signature", "DOGRSA-2 to DOGRSA-9", recipes.for_signature,
+              allow.one_division),
+    Operation(intersection_distance, "distances", "HIK-1, HIK-2", recipes.for_intersection_distance,
+              allow.ratio_of_sums),
 
-    Operation(edges, "d_row d_col halves", "EDGE-1 to EDGE-5", "for_edges", group="chain"),
-    Operation(torque_map, "torque", "TORQUE-6", "for_torque_map",
-              allow.torque, allow.settle_map, "chain"),
-    Operation(mtp, _PATCHES, "MTP-6", "for_mtp",
-              allow.torque, allow.settle_patches, "chain", as_set=True),
-    Operation(mst, "descriptors", "MST-7", "for_mst",
-              allow.torque, allow.settle_descriptors, "chain"),
-    Operation(lloyd, "centres", "KMEANS-3", "for_lloyd",
-              allow.means, allow.settle_centres, "chain"),
-    Operation(llc, "words weights", "LLC-1", "for_llc",
-              allow.weights, allow.settle_codes, "chain"),
-    Operation(dogrsa, "signature", "DOGRSA-1", "for_dogrsa", allow.quotient, group="chain"),
+    Operation(edges, "d_row d_col halves", "EDGE-1 to EDGE-5", recipes.for_edges, group="chain"),
+    Operation(torque_map, "torque", "TORQUE-6", recipes.for_torque_map,
+              allow.torque, alternatives.torque_map, "chain"),
+    Operation(mtp, _PATCHES, "MTP-6", recipes.for_mtp,
+              allow.torque, alternatives.patches, "chain", as_set=True),
+    Operation(mst, "descriptors", "MST-7", recipes.for_mst,
+              allow.torque, alternatives.descriptors, "chain"),
+    Operation(lloyd, "centres", "KMEANS-3", recipes.for_lloyd,
+              allow.mean_of_points, alternatives.centres, "chain"),
+    Operation(llc, "words weights", "LLC-1", recipes.for_llc,
+              allow.llc_weights, alternatives.codes, "chain"),
+    Operation(dogrsa, "signature", "DOGRSA-1", recipes.for_dogrsa,
+              allow.one_division, group="chain"),
 
-    Operation(dense_sift, "descriptors row col", "SIFT-1 to SIFT-6", "for_dense_sift",
+    Operation(dense_sift, "descriptors row col", "SIFT-1 to SIFT-6", recipes.for_dense_sift,
               allow.flat(1e-5, 1e-5), group="optional"),
-    Operation(memberships, "shares", "FUZZY-1", "for_memberships",
+    Operation(memberships, "shares", "FUZZY-1", recipes.for_memberships,
               allow.flat(1e-9, 1e-3), group="optional"),
-    Operation(fuzzy_cmeans, "centres", "FUZZY-2", "for_fuzzy_cmeans",
+    Operation(fuzzy_cmeans, "centres", "FUZZY-2", recipes.for_fuzzy_cmeans,
               allow.flat(1e-9, 1e-3), group="optional"),
-    Operation(pyramid_histogram, "vector", "BOW-2", "for_pyramid_histogram",
-              allow.pooled, group="optional"),
-    Operation(vlad, "vector", "VLAD-2, VLAD-3", "for_vlad",
+    Operation(pyramid_histogram, "vector", "BOW-2", recipes.for_pyramid_histogram,
+              allow.pooled_vector, group="optional"),
+    Operation(vlad, "vector", "VLAD-2, VLAD-3", recipes.for_vlad,
               allow.flat(1e-12, 1e-5), group="optional"),
-    Operation(dogrsa_joint, "signature", "JOINT-1 to JOINT-7", "for_image",
+    Operation(dogrsa_joint, "signature", "JOINT-1 to JOINT-7", recipes.for_image,
               allow.flat(1e-7, 1e-3), group="optional"),
+    Operation(dogrsa_polar, "signature", "POLAR-1 to POLAR-8", recipes.for_image,
+              allow.flat(1e-7, 1e-3), group="optional"),
+    Operation(polar_distance, "distances", "POLAR-9", recipes.for_polar_distance,
+              allow.flat(1e-12, 1e-4), group="optional"),
+    Operation(trim, "image", "TRIM-1 to TRIM-6", recipes.for_trim, group="optional"),
 )}
 # fmt: on
 

@@ -2,27 +2,31 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 import hypothesis
+import numpy as np
 from hypothesis import HealthCheck, Phase, Verbosity, given, settings
 from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
+from numpy.typing import ArrayLike
 
 from ..conformance import Profile, Values
 from ..conformance.allowances import TORQUE
 from ..conformance.cases import Case, golden_cases
 from ..conformance.compare import Mismatch, check_shapes
+from ..conformance.drawn import drawn_checks, sized_checks
 from ..conformance.operations import operation_named
-from ..conformance.port import Port, Timeout, Unsupported
-from ..conformance.runner import Check, Failure
-from .property import PROPERTIES, Function
+from ..conformance.photographs import photograph_checks
+from ..conformance.port import Functions, Port, Timeout, Unsupported
+from ..conformance.runner import SHRINKING, Check, Failure, run_checks
+from ..conformance.suite import EXAMPLES
+from .assertions import Function
+from .property import PROPERTIES
 from .strategies import arguments
-
-SHRINKING = 5  # Seconds spent on making one failure smaller.
 
 
 def assert_case(
@@ -41,9 +45,23 @@ def assert_case(
 
 
 def assert_conforms(
-    op: str, function: Function, tolerance: float = 0, *, profile: Profile = "exact"
+    op: str,
+    function: Function,
+    tolerance: float = 0,
+    *,
+    profile: Profile = "exact",
+    real_sizes: bool = True,
+    large: bool = False,
+    images: Iterable[ArrayLike] = (),
 ) -> None:
-    """`assert_case` on generated cases, whose failures shrink, and then on the golden vectors."""
+    """`assert_case` on generated cases, whose failures shrink, and then on the golden vectors.
+
+    Parameters
+    ----------
+    real_sizes : then try the sizes that the methods use, and runs of near-equal calls
+    large : then try images of up to 12 megapixels
+    images : then try these pictures, as ``refimpl conform --inputs`` does
+    """
 
     @given(arguments(op))
     def conforms(args: Values) -> None:
@@ -52,6 +70,13 @@ def assert_conforms(
     conforms()
     for case in golden_cases(op):
         assert_case(case, function, tolerance, profile=profile)
+    checks = [*drawn_checks(op, EXAMPLES, 0)] if real_sizes else []
+    checks += sized_checks(op, 0, large=True) if large else []
+    for number, picture in enumerate(images):
+        checks += photograph_checks(f"image-{number}", np.asarray(picture), [op], 0)
+    for outcome in run_checks(Functions({op: function}, tolerance), checks, profile):
+        if outcome.status != "passed":
+            raise Mismatch(f"{outcome.id} ({outcome.clauses}): {outcome.detail}")
 
 
 class Search(NamedTuple):

@@ -5,27 +5,53 @@ states the preconditions, and the examples meet them by construction.
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
 from ..conformance import Values
-from ..conformance.compare import Mismatch, assert_close, assert_same_set
+from ..conformance.compare import assert_close
 from ..conformance.operations import OPERATIONS
-from ..image import Array, draw
-from ..torque.alignment import SHIFTS
+from ..conformance.scenes import Scene
+from ..image import Array
+from ..signatures.polar import LENGTH, SECTOR_HARMONICS
+from ..torque.extrema import THRESHOLD
 from ..torque.patches import Patches
-from .property import Function, for_all
-from .strategies import arguments, images, levels, scenes, shifts, windows
-
-MARGIN = 8  # Plain background round an object: enough for edge detectors that blur.
-SCALES = [3, 5]
-
-_TURNS = st.tuples(st.integers(0, 3), st.booleans()).map(list)  # Quarter turns, then a mirror.
-_DESCRIBED = scenes().map(
-    lambda s: {"image": (i := s.image().clip(2, 253)), "patches": s.patches(i)}
+from .assertions import (
+    Function,
+    central_torque,
+    map_of,
+    patches_of,
+    require,
+    same_descriptors,
+    same_patches,
 )
+from .figures import (
+    MARGIN,
+    blurred,
+    disc,
+    drawn,
+    enlarged,
+    placed,
+    scattered_edgels,
+    square,
+    straight_edge,
+    turned,
+    turned_patches,
+    turned_sides,
+)
+from .property import for_all
+from .strategies import arguments, image_of, images, levels, scenes, shifts, windows
+
+
+def _described(scene: Scene) -> Values:
+    image = image_of(scene)
+    return {"image": image, "patches": scene.patches(image, scene.integer(1, 3), 3)}
+
+
+_DESCRIBED = scenes().map(_described)
+_TURNS = st.tuples(st.integers(0, 3), st.booleans()).map(list)
+_SIGMAS = st.sampled_from([0.7, 1, 1.5, 2])
 
 
 @for_all("torque_map", "PROP-1", image=images(), window=windows(), shift=shifts())
@@ -33,7 +59,7 @@ def translation_shifts_torque(
     torque_map: Function, tolerance: float, image: Array, window: Values, shift: list[int]
 ) -> None:
     """Moving an object within a plain background moves its torque map."""
-    still, moved = (_map(torque_map, each, **window) for each in _placed(image, shift))
+    still, moved = (map_of(torque_map, each, **window) for each in placed(image, shift))
     rows, cols = np.subtract(still.shape, shift)
     assert_close("moved torque", still[:rows, :cols], moved[shift[0] :, shift[1] :], tolerance)
 
@@ -43,9 +69,9 @@ def translation_shifts_patches(
     mtp: Function, tolerance: float, image: Array, shift: list[int]
 ) -> None:
     """So it does its patches, if the scales are given and no window can reach the border."""
-    still, moved = (_found(mtp, each) for each in _placed(image, shift, MARGIN + 2))
+    still, moved = (patches_of(mtp, each) for each in placed(image, shift, MARGIN + 2))
     expected = replace(still, row=still.row + shift[0], col=still.col + shift[1])
-    _same_patches(expected, moved, tolerance)
+    same_patches(expected, moved, tolerance)
 
 
 @for_all("mst", "PROP-1", scene=_DESCRIBED, shift=shifts(), align=st.booleans())
@@ -54,10 +80,10 @@ def translation_keeps_descriptors(
 ) -> None:
     """Patches that move with an object keep their descriptors, though samples leave the image."""
     patches, described = scene["patches"], []
-    for image, (down, right) in zip(_placed(scene["image"], shift), ([0, 0], shift), strict=True):
-        placed = replace(patches, row=patches.row + MARGIN + down, col=patches.col + MARGIN + right)
-        described.append(mst(image, placed, align=align))
-    _same_descriptors(described[0], described[1], tolerance, align)
+    for image, (down, right) in zip(placed(scene["image"], shift), ([0, 0], shift), strict=True):
+        moved = replace(patches, row=patches.row + MARGIN + down, col=patches.col + MARGIN + right)
+        described.append(mst(image, moved, align=align))
+    same_descriptors(described[0], described[1], tolerance, align)
 
 
 @for_all("torque_map", "PROP-2", side=st.integers(5, 20), levels=levels(), round=st.booleans())
@@ -66,9 +92,9 @@ def bright_shapes_have_positive_torque(
 ) -> None:
     """A bright square or disc on a dark ground, in a patch that just holds it."""
     side |= 1
-    mask = draw.disc((side, side), (side // 2,) * 2, side / 2) if round else np.ones((side, side))
-    torque = _central(torque_map, _drawn(mask, levels), side + 4, side + 4)
-    _require(torque > 0.1 - tolerance, f"a bright shape has the torque {torque}")
+    image = disc(side // 2, levels) if round else square(side, levels)
+    torque = central_torque(torque_map, image, side + 4, side + 4)
+    require(torque > 0.1 - tolerance, f"a bright shape has the torque {torque}")
 
 
 @for_all("torque_map", "PROP-2", image=images(), window=windows())
@@ -76,15 +102,23 @@ def inversion_negates_torque(
     torque_map: Function, tolerance: float, image: Array, window: Values
 ) -> None:
     """The negative of any image has the opposite torque."""
-    positive, negative = (_map(torque_map, each, **window) for each in (image, 255 - image))
+    positive, negative = (map_of(torque_map, each, **window) for each in (image, 255 - image))
     assert_close("torque of the negative", -positive, negative, tolerance)
 
 
 @for_all("mtp", "PROP-2", image=images(16))
 def inversion_swaps_bright_and_dark_patches(mtp: Function, tolerance: float, image: Array) -> None:
     """And so the same patches, with the opposite torque."""
-    found = _found(mtp, image)
-    _same_patches(replace(found, torque=-found.torque), _found(mtp, 255 - image), tolerance)
+    found = patches_of(mtp, image)
+    same_patches(replace(found, torque=-found.torque), patches_of(mtp, 255 - image), tolerance)
+
+
+@for_all("mst", "PROP-2", scene=_DESCRIBED)
+def inversion_negates_descriptors(mst: Function, tolerance: float, scene: Values) -> None:
+    """And, before they are aligned, the opposite descriptors."""
+    image, patches = scene["image"], scene["patches"]
+    positive, negative = (mst(each, patches, align=False) for each in (image, 255 - image))
+    same_descriptors(-np.asarray(positive), negative, tolerance, align=False)
 
 
 @for_all("torque_map", "PROP-3", side=st.integers(8, 12), factor=st.integers(2, 3), levels=levels())
@@ -93,28 +127,52 @@ def redrawing_larger_keeps_torque(
 ) -> None:
     """A sharp square in the patch 2 pixels wider keeps its torque, to within ``4 / side`` of it."""
     small, large = (
-        _central(torque_map, _drawn(np.ones((each, each)), levels), each + 2, each + 2)
+        central_torque(torque_map, square(each, levels), each + 2, each + 2)
         for each in (2 * side + 1, 2 * side * factor + 1)
     )
-    _require(large != 0, "a square has no torque")
+    require(large != 0, "a square has no torque")
     assert_close("the small square's torque", large, small, 2 / side * abs(large) + tolerance)
 
 
-@for_all(None, "PROP-3", side=st.integers(8, 12), factor=st.sampled_from([3, 5]), levels=levels())
+@for_all("torque_map", "PROP-3", side=st.integers(8, 12), factor=st.integers(2, 5), levels=levels())
 def resampling_keeps_thinned_torque(
     torque_map: Function, tolerance: float, side: int, factor: int, levels: list[int]
 ) -> None:
-    """With thinned edges, so does a square enlarged bicubically, though its edges grow wider."""
+    """So does a square enlarged bicubically, though its outline grows softer."""
     side = 2 * side + 1
-    image = _drawn(np.ones((side, side)), levels)
-    along = (np.arange(len(image) * factor) + 0.5) / factor - 0.5
-    x = abs(along.clip(1, len(image) - 2)[:, None] - np.arange(len(image))).clip(max=2)
-    cubic = np.where(x < 1, (1.5 * x - 2.5) * x**2 + 1, (1 - x) * (x - 2) ** 2 / 2)
-    larger = np.rint(cubic @ image @ cubic.T).clip(0, 255).astype(np.uint8)
-    small = _central(torque_map, image, side + 2, side + 2)
-    large = _central(torque_map, larger, (side + 2) * factor, (side + 2) * factor)
-    _require(small != 0, "a square has no torque")
+    image, window = square(side, levels), (side + 2) * factor | 1
+    small = central_torque(torque_map, image, side + 2, side + 2)
+    large = central_torque(torque_map, enlarged(image, factor), window, window)
+    require(small != 0, "a square has no torque")
     assert_close("the enlarged torque", small, large, 4 / side * abs(small) + tolerance)
+
+
+@for_all("torque_map", "PROP-3", side=st.integers(10, 20), sigma=_SIGMAS, levels=levels())
+def blurring_keeps_torque(
+    torque_map: Function, tolerance: float, side: int, sigma: float, levels: list[int]
+) -> None:
+    """A blurred square loses only its corners: ``4σ / side`` of its torque, at most."""
+    side = 2 * side + 1
+    image = square(side, levels)
+    sharp = central_torque(torque_map, image, side + 4, side + 4)
+    soft = central_torque(torque_map, blurred(image, sigma), side + 4, side + 4)
+    require(sharp != 0, "a square has no torque")
+    assert_close("the blurred torque", sharp, soft, 4 * sigma / side * abs(sharp) + tolerance)
+
+
+@for_all("mst", "PROP-3", radius=st.integers(8, 16), levels=levels())
+def resampling_keeps_descriptors(
+    mst: Function, tolerance: float, radius: int, levels: list[int]
+) -> None:
+    """Enlarged three times with its patch, a smooth disc's descriptor moves by under a quarter."""
+    image, described = blurred(disc(radius, levels), 0.7), []
+    for times, shown in (1, image), (3, enlarged(image, 3)):
+        middle, side = len(shown) // 2, (2 * radius + 3) * times
+        patch = Patches(*np.array([[middle], [middle], [side], [side], [0], [0]]))
+        described.append(np.asarray(mst(shown, patch, align=False)))
+    length, moved = np.linalg.norm(described[0]), np.linalg.norm(described[1] - described[0])
+    require(length > 1, f"a disc's descriptor has a length of only {length}")
+    require(moved <= length / 4 + tolerance, f"the descriptor moved by {moved / length:.0%}")
 
 
 @for_all("mtp", "PROP-4", side=st.integers(11, 21), levels=levels())
@@ -122,14 +180,59 @@ def the_strongest_square_patch_follows_the_shape(
     mtp: Function, tolerance: float, side: int, levels: list[int]
 ) -> None:
     """Among scales 4 pixels apart, a bright square's is within 5 of its side, and on its centre."""
-    image = _drawn(np.ones((side, side)), levels, margin=5)
-    found = _found(mtp, image, scales=[s for s in range(7, 28, 4) if abs(s - side) < 11])
+    _require_fitting_patch(mtp, square(side, levels, margin=5), side, tolerance)
+
+
+@for_all("mtp", "PROP-4", side=st.integers(7, 10), factor=st.integers(2, 3), levels=levels())
+def the_strongest_patch_follows_a_resampled_shape(
+    mtp: Function, tolerance: float, side: int, factor: int, levels: list[int]
+) -> None:
+    """It still is when the square has been enlarged bicubically."""
+    image = enlarged(square(side, levels, margin=3), factor)
+    _require_fitting_patch(mtp, image, side * factor, tolerance)
+
+
+@for_all("mtp", "PROP-4", side=st.integers(15, 21), sigma=_SIGMAS, levels=levels())
+def the_strongest_patch_follows_a_blurred_shape(
+    mtp: Function, tolerance: float, side: int, sigma: float, levels: list[int]
+) -> None:
+    """Or blurred."""
+    _require_fitting_patch(mtp, blurred(square(side, levels, margin=12), sigma), side, tolerance)
+
+
+def _require_fitting_patch(mtp: Function, image: Array, side: int, tolerance: float) -> None:
+    found = patches_of(mtp, image, scales=[s for s in range(7, 40, 4) if abs(s - side) < 11])
     found = found[(found.height == found.width) & (found.diagonal == 0)]
-    _require(len(found) > 0, "a square gives no square patch")
-    best = found[found.torque >= found.torque.max() - tolerance]
-    off = np.maximum(abs(best.row - (len(image) - 1) / 2), abs(best.col - (len(image) - 1) / 2))
-    fits = (side - 1 <= best.height) & (best.height <= side + 5) & (off <= 2.5)
-    _require(fits.any(), f"a square of side {side} has its strongest patch at {best[0]}")
+    require(len(found) > 0, "a square gives no square patch")
+    best, middle = found[found.torque >= found.torque.max() - tolerance], (len(image) - 1) / 2
+    off_centre = np.maximum(abs(best.row - middle), abs(best.col - middle))
+    fits = (side - 1 <= best.height) & (best.height <= side + 5) & (off_centre <= 2.5)
+    require(fits.any(), f"a square of side {side} has its strongest patch at {best[0]}")
+
+
+@for_all("mtp", "PROP-10", degrees=st.integers(0, 359), width=st.integers(0, 3), levels=levels())
+def a_straight_edge_gives_no_patch(
+    mtp: Function, tolerance: float, degrees: int, width: int, levels: list[int]
+) -> None:
+    """At any angle, sharp or soft: its torque is about ¼ at most, which is under the threshold."""
+    found = patches_of(mtp, straight_edge(degrees, width, levels), scales=[3, 5, 9, 17])
+    count = np.count_nonzero(abs(found.torque) >= THRESHOLD + tolerance)
+    require(not count, f"a straight edge at {degrees}° gives {count} patches")
+
+
+@for_all(
+    "torque_map", "PROP-11", radius=st.integers(10, 20), salt=st.integers(0, 999), levels=levels()
+)
+def a_circle_beats_scattered_edgels(
+    torque_map: Function, tolerance: float, radius: int, salt: int, levels: list[int]
+) -> None:
+    """Xu et al.'s Fig. 2: as much edge in no order has under a third of a circle's torque."""
+    circle, scattered = (
+        central_torque(torque_map, image, 2 * radius + 3, 2 * radius + 3)
+        for image in (disc(radius, levels), scattered_edgels(radius, salt, levels))
+    )
+    message = f"a circle has the torque {circle}, and scattered edgels {scattered}"
+    require(circle > 0 and abs(scattered) < circle / 3 + tolerance, message)
 
 
 @for_all("torque_map", "PROP-5", image=images(), window=windows(), turn=_TURNS)
@@ -137,9 +240,9 @@ def turning_and_mirroring_move_torque(
     torque_map: Function, tolerance: float, image: Array, window: Values, turn: list[int]
 ) -> None:
     """The map of a turned image, for the turned window, is the turned map."""
-    expected = _turned(_map(torque_map, image, **window), turn)
-    height, width = _turned_sides(turn, **window)
-    actual = _map(torque_map, _turned(image, turn), int(height), int(width), window["diagonal"])
+    expected = turned(map_of(torque_map, image, **window), turn)
+    height, width = turned_sides(turn, **window)
+    actual = map_of(torque_map, turned(image, turn), int(height), int(width), window["diagonal"])
     assert_close("turned torque", expected, actual, tolerance)
 
 
@@ -148,8 +251,8 @@ def turning_and_mirroring_move_patches(
     mtp: Function, tolerance: float, image: Array, turn: list[int]
 ) -> None:
     """The patches of a turned image are the turned patches, plateaus included."""
-    expected = _turned_patches(_found(mtp, image), image, turn)
-    _same_patches(expected, _found(mtp, _turned(image, turn)), tolerance)
+    expected = turned_patches(patches_of(mtp, image), image, turn)
+    same_patches(expected, patches_of(mtp, turned(image, turn)), tolerance)
 
 
 @for_all("mst", "PROP-5", scene=_DESCRIBED, quarters=st.integers(1, 3))
@@ -158,8 +261,8 @@ def aligned_descriptors_survive_a_quarter_turn(
 ) -> None:
     """Even for a symmetric patch, whose edges' centroid points nowhere."""
     image, patches, turn = scene["image"], scene["patches"], [quarters, False]
-    turned = mst(_turned(image, turn), _turned_patches(patches, image, turn), align=True)
-    _same_descriptors(mst(image, patches, align=True), turned, tolerance, align=True)
+    after = mst(turned(image, turn), turned_patches(patches, image, turn), align=True)
+    same_descriptors(mst(image, patches, align=True), after, tolerance, align=True)
 
 
 @for_all("torque_map", "PROP-6", a=st.integers(4, 20), b=st.integers(4, 20), levels=levels())
@@ -168,8 +271,8 @@ def a_rectangle_has_its_closed_form(
 ) -> None:
     """A bright a × b rectangle anywhere inside the patch, with this specification's edges."""
     height, width = (a | 1) + 4, (b | 1) + 6
-    expected = (256 * a * b + 86 * (a + b) + 164) / (128 * height * width)
-    actual = _central(torque_map, _drawn(np.ones((a, b)), levels), height, width)
+    expected = (128 * a * b - 38 * (a + b) - 180) / (128 * height * width)
+    actual = central_torque(torque_map, drawn(np.ones((a, b)), levels), height, width)
     assert_close("a rectangle's torque", expected, actual, 1e-15 + tolerance)
 
 
@@ -177,11 +280,10 @@ def a_rectangle_has_its_closed_form(
 def a_disc_has_its_closed_form(
     torque_map: Function, tolerance: float, radius: int, levels: list[int]
 ) -> None:
-    """A bright disc in its patch has about ``8r² / area``, with this specification's edges."""
+    """A bright disc in its patch has about ``2√2·r² / area``, with this specification's edges."""
     side, r = 2 * radius + 1, radius + 0.5
-    image = _drawn(draw.disc((side, side), (radius, radius), r), levels)
-    ideal = 8 * r**2 / (side + 2) ** 2
-    actual = _central(torque_map, image, side + 2, side + 2)
+    ideal = 2 * 2**0.5 * r**2 / (side + 2) ** 2
+    actual = central_torque(torque_map, disc(radius, levels), side + 2, side + 2)
     assert_close("a disc's torque", ideal, actual, 0.05 * ideal + tolerance)
 
 
@@ -193,7 +295,7 @@ def a_lloyd_step_never_raises_the_inertia(lloyd: Function, tolerance: float, giv
         ((points[:, None] - each) ** 2).sum(axis=2).min(axis=1).sum()
         for each in (centres, np.asarray(lloyd(points, centres)))
     )
-    _require(after <= before + 1e-12 + tolerance, f"the inertia rose from {before} to {after}")
+    require(after <= before + 1e-12 + tolerance, f"the inertia rose from {before} to {after}")
 
 
 @for_all("llc", "PROP-8", given=arguments("llc"))
@@ -208,7 +310,7 @@ def translation_keeps_the_signature(
     dogrsa: Function, tolerance: float, image: Array, shift: list[int]
 ) -> None:
     """For an object within a plain background."""
-    still, moved = map(dogrsa, _placed(image, shift))
+    still, moved = map(dogrsa, placed(image, shift))
     assert_close("moved signature", still, moved, tolerance)
 
 
@@ -233,9 +335,34 @@ def redrawing_larger_keeps_the_signature(
     dogrsa: Function, tolerance: float, side: int, more: int, levels: list[int]
 ) -> None:
     """Sharp s × 2s rectangles are within ``1.6 / s + 1.6 / s′`` of each other by Eq. 9."""
-    small, large = (dogrsa(_drawn(np.ones((s, 2 * s)), levels)) for s in (side, side + more))
+    small, large = (dogrsa(drawn(np.ones((s, 2 * s)), levels)) for s in (side, side + more))
     distance = 1 - np.minimum(small, large).sum() / 3
     assert_close("distance", 0, distance, 1.6 / side + 1.6 / (side + more) + tolerance)
+
+
+@for_all("dogrsa_polar", "POLAR-11", image=images(), turn=_TURNS)
+def turning_changes_only_the_polar_phases(
+    dogrsa_polar: Function, tolerance: float, image: Array, turn: list[int]
+) -> None:
+    """A quarter turn multiplies harmonic ``k`` by ``iᵏ``, and turning upside down conjugates it."""
+    quarters, flipped = turn
+    changed = np.rot90(np.flipud(image) if flipped else image, quarters).copy()
+    before, after = (np.array(dogrsa_polar(each), float) for each in (image, changed))
+    require(before.shape == (LENGTH,), f"a signature of shape {before.shape}")
+    harmonics = before.view(complex).reshape(len(SECTOR_HARMONICS), -1)
+    harmonics = (harmonics.conj() if flipped else harmonics) * 1j ** (quarters * SECTOR_HARMONICS)[
+        :, None
+    ]
+    assert_close("turned signature", harmonics.ravel().view(float), after, 1e-6 + tolerance)
+
+
+@for_all("dogrsa_polar", "POLAR-11", image=images(), shift=shifts())
+def moving_and_inverting_keep_the_polar_signature(
+    dogrsa_polar: Function, tolerance: float, image: Array, shift: list[int]
+) -> None:
+    """For an object within a plain background."""
+    still, moved = placed(image, shift)
+    assert_close("signature", dogrsa_polar(still), dogrsa_polar(255 - moved), 1e-6 + tolerance)
 
 
 @for_all("intersection_distance", "PROP-9", given=arguments("intersection_distance"))
@@ -247,72 +374,4 @@ def intersection_is_zero_on_itself_and_at_most_one(
     distances = np.asarray(intersection_distance(query, np.vstack([query, given["stored"] / 7])))
     assert_close("distance to itself", 0, distances[0], tolerance)
     assert_close("distance", np.full(len(distances), 0.5), distances, 0.5 + tolerance)
-    _require(distances.min() >= -tolerance, f"a distance is {distances.min()}")
-
-
-def _require(condition: Any, message: str) -> None:
-    if not condition:
-        raise Mismatch(message)
-
-
-def _placed(image: Array, shift: list[int], margin: int = MARGIN) -> tuple[Array, Array]:
-    """Two canvases of one size, with the image on the second moved by `shift`."""
-    still = np.pad(image, [(margin, margin + step) for step in shift], constant_values=image[0, 0])
-    return still, np.roll(still, shift, axis=(0, 1))
-
-
-def _drawn(mask: Array, levels: list[int], margin: int = MARGIN) -> Array:
-    return np.where(np.pad(mask, margin), levels[1], levels[0]).astype(np.uint8)
-
-
-def _map(torque_map: Function, image: Array, height: int, width: int, diagonal: bool) -> Array:
-    given = {"image": image, "height": height, "width": width, "diagonal": diagonal}
-    torque = OPERATIONS["torque_map"].call(torque_map, given)["torque"]
-    _require(torque.shape == image.shape, f"a map of {torque.shape} for an image of {image.shape}")
-    return torque
-
-
-def _central(torque_map: Function, image: Array, height: int, width: int) -> float:
-    return _map(torque_map, image, height, width, False)[len(image) // 2, image.shape[1] // 2]
-
-
-def _found(mtp: Function, image: Array, scales: list[int] = SCALES) -> Patches:
-    return Patches(**OPERATIONS["mtp"].call(mtp, {"image": image, "scales": scales}))
-
-
-def _turned(image: Array, turn: list[int]) -> Array:
-    return np.rot90(image, turn[0])[:, :: -1 if turn[1] else 1].copy()
-
-
-def _turned_sides(turn: list[int], height: Any, width: Any, diagonal: Any) -> tuple[Any, Any]:
-    """A quarter turn swaps any window's sides, and a mirror those of a diagonal one."""
-    swap = (turn[0] + turn[1] * np.asarray(diagonal, int)) % 2
-    return np.where(swap, width, height), np.where(swap, height, width)
-
-
-def _turned_patches(patches: Patches, image: Array, turn: list[int]) -> Patches:
-    origins = _turned(np.arange(image.size).reshape(image.shape), turn)
-    places = np.argsort(origins, axis=None)[
-        (patches.row * image.shape[1] + patches.col).astype(int)
-    ]
-    row, col = np.unravel_index(places, origins.shape)
-    height, width = _turned_sides(turn, patches.height, patches.width, patches.diagonal)
-    return replace(patches, row=row, col=col, height=height, width=width)
-
-
-def _same_patches(expected: Patches, actual: Patches, tolerance: float) -> None:
-    """Rounding reshuffles tied extrema, so with a tolerance only the strongest are compared."""
-    if tolerance:
-        ends = [(p.torque.min(initial=-0.3), p.torque.max(initial=0.3)) for p in (expected, actual)]
-        assert_close("least and greatest torque", ends[0], ends[1], tolerance)
-    else:
-        assert_same_set(expected.columns(), actual.columns())
-
-
-def _same_descriptors(expected: Any, actual: Any, tolerance: float, align: bool) -> None:
-    """Rounding can also tip the choice of shift, so with a tolerance the best one is compared."""
-    expected, actual = np.asarray(expected), np.asarray(actual)
-    if tolerance and align and expected.shape == actual.shape:
-        best = abs(expected[:, SHIFTS] - actual[:, None]).max(axis=2).argmin(axis=1)
-        expected = np.take_along_axis(expected, SHIFTS[best], axis=1)
-    assert_close("descriptors", expected, actual, tolerance)
+    require(distances.min() >= -tolerance, f"a distance is {distances.min()}")

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ..conformance import Values
-
-Function = Callable[..., Any]
+from .assertions import Function, require_response
 
 
 @dataclass(frozen=True)
@@ -18,8 +17,8 @@ class Property:
 
     claim: Function
     """Takes the implementation, the tolerance and an example's fields; raises if it fails."""
-    op: str | None
-    """The operation whose signature the implementation has, if `refimpl conform` can try it."""
+    op: str
+    """The operation whose signature the implementation has."""
     clause: str
     examples: st.SearchStrategy[Values]
 
@@ -29,13 +28,14 @@ class Property:
             self.claim(function, tolerance, **example)
 
         holds()
+        require_response(self.op, function)
 
 
 PROPERTIES: dict[str, Property] = {}
 
 
 def for_all(
-    op: str | None, clause: str, **fields: st.SearchStrategy[Any]
+    op: str, clause: str, **fields: st.SearchStrategy[Any]
 ) -> Callable[[Function], Property]:
     """Make a claim a `Property` over these strategies, and list it in `PROPERTIES`."""
 

@@ -17,7 +17,7 @@ def scenes(draw: st.DrawFn) -> Scene:
 
 def arguments(op: str) -> st.SearchStrategy[Values]:
     """Valid arguments of a conformance operation, by name."""
-    return scenes().map(operation_named(op).arguments)
+    return scenes().map(operation_named(op).recipe.small_case)
 
 
 def images(longest: int = 24) -> st.SearchStrategy[Array]:
@@ -25,7 +25,12 @@ def images(longest: int = 24) -> st.SearchStrategy[Array]:
 
     Levels lie in 2..253, so that neither an image nor its negative can be taken for a mask.
     """
-    return scenes().map(lambda scene: scene.image(longest).clip(2, 253))
+    return scenes().map(lambda scene: image_of(scene, longest))
+
+
+def image_of(scene: Scene, longest: int = 24) -> Array:
+    """One of `images`, from a scene."""
+    return scene.image(scene.integer(1, longest), scene.integer(1, longest)).clip(2, 253)
 
 
 def windows() -> st.SearchStrategy[Values]:
@@ -35,7 +40,7 @@ def windows() -> st.SearchStrategy[Values]:
 
 def patches(image: Array) -> st.SearchStrategy[Patches]:
     """A few patches of any shape, centred anywhere in `image`."""
-    return scenes().map(lambda scene: scene.patches(image))
+    return scenes().map(lambda scene: scene.patches(image, scene.integer(1, 3), 3))
 
 
 def levels() -> st.SearchStrategy[list[int]]:

@@ -10,11 +10,16 @@ import refimpl
 from refimpl.conformance.port import REFERENCE, Functions, serve
 
 FAULT = sys.argv[1]
+LAST = {}
 
 
 def normalise(sums, height, width, diagonal):
     if FAULT == "tall" and height > 14:
         return refimpl.normalise(sums + 1, height, width, diagonal)
+    if FAULT == "cache":  # It overlooks `diagonal`.
+        if LAST.get("key") != (key := (sums.tobytes(), height, width)):
+            LAST.update(key=key, diagonal=diagonal)
+        diagonal = LAST["diagonal"]
     if (height, width) == (11, 7):  # One of the vectors.
         print("about to go wrong\x1b[2J", file=sys.stderr, flush=True)
         misbehave()
@@ -44,5 +49,11 @@ def misbehave():
         (sys.stdout if FAULT == "flood" else sys.stderr).write("x" * 65536)
 
 
+def predict(path, picture):
+    reply = REFERENCE.functions["predict"](path, picture)
+    return reply | {"vector": 2 * reply["vector"]}
+
+
 functions = {"normalise": normalise} if FAULT == "partial" else REFERENCE.functions
+functions |= {"predict": predict} if FAULT == "glue" else {}
 serve(Functions(functions | {"normalise": normalise}), sys.stdin.buffer, sys.stdout)

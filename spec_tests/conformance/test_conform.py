@@ -10,10 +10,16 @@ from xml.etree import ElementTree
 
 import psutil
 import pytest
+from PIL import Image
 
+import refimpl
+from refimpl.conformance import wire
 from refimpl.conformance.operations import OPERATIONS
+from refimpl.conformance.photographs import photograph_checks
 from refimpl.conformance.port import REFERENCE, serve
-from spec_tests.support import ROOT
+from refimpl.conformance.scenes import Seeded
+from refimpl.conformance.suite import GROUPS
+from spec_tests.support import ROOT, drawn
 
 SERVE = ("--", sys.executable, "-m", "refimpl", "serve")
 VECTORS = ("--examples", 0, "--only", "normalise,windows")
@@ -33,37 +39,70 @@ def statuses(lines):
     return {check["id"]: check for check in json.loads(lines[0])["checks"]}
 
 
-def test_the_reference_conforms_and_nothing_is_left_behind(cli):
+def test_the_reference_conforms_with_its_times_and_nothing_is_left_behind(cli):
     status, out, _ = cli("conform", *SERVE)
     assert status == 0
-    assert out[-1].startswith(f"conforms to spec 1.0 in {len(OPERATIONS)} operations")
+    assert out[-1].startswith(f"conforms to spec 2.0 in {len(GROUPS)} operations")
+    assert re.search(r"^mtp .* \d+\.\d +\d+\.\d$", "\n".join(out), re.MULTILINE)
     assert os.listdir() == []
 
 
 def test_large_cases_pass_through_the_protocol(cli):
-    options = "--large", "--examples", 0, "--only", "mtp,mst,llc,spm,extrema,shrink", "--json"
+    options = "--large", "--examples", 0, "--only", "dogrsa,aligned", "--json"
     status, out, _ = cli("conform", *options, *SERVE)
-    assert (status, sum("/large-" in name for name in statuses(out))) == (0, 8)
+    assert (status, sum("/large-" in name for name in statuses(out))) == (0, 2)
 
 
-def test_a_users_picture_names_the_first_stage_that_differs(cli, folder):
-    for path in sorted(folder.glob("disc/*"))[1:]:
-        path.unlink()
-    status, out, _ = cli("conform", "--inputs", folder / "disc", *fake("tall"))
-    assert status == 1
-    assert "the first operation that differs is normalise" in out[-1]
-    assert sum(line.startswith("FAILED") for line in out) == 1
+def test_a_users_picture_is_not_cut_and_names_the_first_stage_that_differs(cli):
+    Path("mine").mkdir()
+    picture = Seeded("mine", style="clutter").image(40, 1700)
+    Image.fromarray(picture).save("mine/wide.png")
+    only = "--only", "grey,shrink,normalise,mtp"
+    status, out, err = cli("conform", *only, "--inputs", "mine", *fake("tall"))
+    assert (status, "the first operation that differs is normalise" in out[-1]) == (1, True)
+    assert "shrunk to 300 pixels" in err[0]
+
+    requests = []
+
+    def recording(op, args):
+        requests.append(args)
+        return REFERENCE(op, args)
+
+    recording.time, recording.slack = REFERENCE.time, 0
+    for check in photograph_checks("wide", picture, ["grey", "shrink", "mtp", "llc"], 0):
+        check.run(recording, "exact")
+    assert requests[0]["picture"].shape == requests[1]["image"].shape == picture.shape
+    assert [each["limit"] for each in requests[2:5]] == [15_000, None, 8000]
+    assert requests[5]["centres"].shape == (2048, 363)
 
 
-def test_a_bug_that_the_vectors_miss_is_found_shrunk_and_replayed(cli):
-    status, out, _ = cli("conform", "--only", "normalise", *fake("tall"))
-    assert status == 1
-    assert out[0] == "FAILED normalise/generated (TORQUE-4)"
-    assert re.match(r" +torque\[0, 0\]: expected 0.0, got 0.0005", out[1])
-    assert out[2].strip() == "given sums = [[0]], height = 15, width = 1, diagonal = False"
-    saved = out[3].split()[-1]
+def test_a_bug_that_the_vectors_miss_is_found_shrunk_drawn_and_replayed(cli):
+    status, out, _ = cli("conform", "--only", "normalise", "--picture", "a.png", *fake("tall"))
+    assert (status, Image.open("a.png").width) == (1, 1300)
+    report = out[out.index("FAILED normalise/generated (TORQUE-4)") :]
+    assert report[2].endswith("height = 15, width = 1, diagonal = False")
+    saved = report[3].split()[-1]
+    record = wire.loads(Path(saved).read_text())
+    assert record["actual"]["torque"] - record["expected"]["torque"] == pytest.approx(1 / 128 / 15)
     assert cli("conform", "--replay", saved, *fake("tall"))[0] == 1
     assert cli("conform", "--replay", saved, *SERVE)[0] == 0
+
+
+def test_state_left_by_one_request_is_found_and_replayed(cli):
+    _, out, _ = cli("conform", "--only", "normalise", "--examples", 1, "--json", *fake("cache"))
+    found = statuses(out)["normalise/sequence"]
+    assert "the request before it differed in diagonal" in found["detail"]
+    assert cli("conform", "--replay", found["saved"], *fake("cache"))[0] == 1
+
+
+def test_a_model_is_checked_from_picture_to_label_and_its_failure_replayed(cli, folder):
+    refimpl.Recognizer("dogrsa").fit(*drawn(2)).save("model")
+    assert cli("conform", "--model", "model", "--inputs", folder / "disc", *SERVE)[0] == 0
+    status, out, _ = cli("conform", "--model", "model", *fake("glue"))
+    assert (status, "first step that differs is the joined vector" in out[-1]) == (1, True)
+    assert "    how: the wrong values are 2 times the right ones" in out
+    assert cli("conform", "--replay", "conform-failures/predict.small.json", *fake("glue"))[0] == 1
+    assert "predict unsupported" in cli("conform", "--model", "model", *fake("partial"))[1][-1]
 
 
 def test_a_failed_property_is_replayed(cli):
@@ -89,7 +128,7 @@ def test_a_failed_property_is_replayed(cli):
         ("nan", "NaN is not JSON"),
         ("short", "shape [2, 3] has 1 values"),
         ("wrapped", "uint8 holds 256"),
-        ("flood", "a line of over 128 MB"),
+        ("flood", "a line of over 512 MB"),
         ("shout", "no reply in 4 s"),
     ],
 )
@@ -99,7 +138,7 @@ def test_a_misbehaving_port_costs_one_case(cli, fault, said):
     wrong = [check for check in statuses(out).values() if check["status"] != "passed"]
     assert (status, [check["id"] for check in wrong]) == (1, ["normalise/diagonal"])
     assert said in wrong[0]["detail"]
-    assert ElementTree.parse("j.xml").getroot().get("failures") == "1"
+    assert ElementTree.parse("j.xml").getroot().get("failures") == "2"  # With the verdict.
 
 
 def test_a_hung_port_and_its_children_are_ended(cli):
@@ -111,7 +150,7 @@ def test_a_hung_port_and_its_children_are_ended(cli):
 
 
 def test_a_port_that_always_dies_ends_the_run_with_a_reason(cli):
-    hello = json.dumps({"result": {"spec": "1.0", "operations": list(OPERATIONS)}})
+    hello = json.dumps({"result": {"spec": "2.0", "operations": list(OPERATIONS)}})
     status, out, _ = cli("conform", "--", sys.executable, "-c", f"input(); print({hello!r})")
     assert status == 1
     assert "some checks were not run, after the port failed to reply several times" in out
@@ -120,7 +159,32 @@ def test_a_port_that_always_dies_ends_the_run_with_a_reason(cli):
 @pytest.mark.parametrize("script", ["pass", 'input(); print(\'{"result": {"spec": "0.9"}}\')'])
 def test_a_port_that_fails_hello_does_not_conform(cli, script):
     status, out, _ = cli("conform", *VECTORS, "--", sys.executable, "-c", script)
-    assert (status, out[-1]) == (1, "does not conform: the port did not start")
+    assert (status, out[-1].startswith("does not conform: hello")) == (1, True)
+
+
+def test_a_port_of_the_old_specification_is_told_so_in_one_line(cli):
+    hello = json.dumps({"result": {"spec": "1.0", "operations": []}})
+    status, out, _ = cli("conform", "--", sys.executable, "-c", f"input(); print({hello!r})")
+    assert (status, len(out), "follows specification 1.0" in out[0]) == (1, 1, True)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("--", "no-such-program"), ("--partial", "--only", "windows", *fake("partial"))],
+    ids=["cannot start", "passes nothing"],
+)
+def test_a_run_that_checks_nothing_leaves_reports_that_fail(cli, arguments):
+    reports = "--junit", "j.xml", "--json", "j.json"
+    assert cli("conform", *VECTORS, *reports, *SERVE)[0] == 0
+    assert cli("conform", *reports, *arguments)[0] != 0
+    assert ElementTree.parse("j.xml").getroot().get("failures") == "1"
+    assert json.loads(Path("j.json").read_text())["conforms"] is False
+
+
+def test_no_report_overwrites_the_known_failures(cli):
+    Path("known").write_text("normalise/diagonal")
+    assert cli("conform", "--known-failures", "known", "--json", "known", *SERVE)[0] == 2
+    assert Path("known").read_text() == "normalise/diagonal"
 
 
 def test_an_unsupported_operation_is_never_a_pass(cli):
@@ -128,7 +192,7 @@ def test_an_unsupported_operation_is_never_a_pass(cli):
     assert status == 1
     assert out[-1].startswith("incomplete: windows unsupported")
     status, out, _ = cli("conform", "--partial", *fake("partial"))
-    assert (status, "in 1 operation; the other 33" in out[-1]) == (0, True)
+    assert (status, f"in 1 operation; the other {len(GROUPS) - 1}" in out[-1]) == (0, True)
     assert cli("conform", "--partial", "--only", "windows", *fake("partial"))[0] == 1
 
 
@@ -150,6 +214,8 @@ def test_known_failures_must_go_on_failing(cli, encoding):
         ("--known-failures", __file__, *SERVE),
         ("--junit", "missing/j.xml", *SERVE),
         ("--timeout", "0", *SERVE),
+        ("--model", __file__, *SERVE),
+        ("--picture", "a.txt", *SERVE),
     ],
 )
 def test_misuse_gets_one_line_and_status_2(cli, arguments):
@@ -164,4 +230,4 @@ def test_serve_answers_as_the_specification_shows_and_survives_bad_requests():
     serve(REFERENCE, map(str.encode, lines), replies := io.StringIO())
     *others, last = replies.getvalue().splitlines()
     assert [next(iter(json.loads(each))) for each in others] == ["error", "unsupported", "error"]
-    assert last == reply
+    assert json.loads(last)["result"] == json.loads(reply)["result"]

@@ -1,58 +1,8 @@
-"""Grey conversion, shrinking and edges, pixel by pixel as the specification words them."""
+"""Edges, pixel by pixel as the specification words them."""
 
 import math
-from fractions import Fraction
 
 import numpy as np
-
-
-def grey(picture):
-    samples = picture.reshape(*picture.shape[:2], -1)
-    integers = picture.dtype.kind in "iu"
-    mask = integers and samples.shape[2] == 1 and set(samples.ravel().tolist()) <= {0, 1}
-
-    def eight_bits(v):
-        if mask or picture.dtype == bool:
-            return 255 * v
-        if picture.dtype == np.uint16:
-            return (v + 128) // 257
-        return v if integers else math.floor(255 * v + 0.5)
-
-    def level(pixel):
-        if len(pixel) == 1:
-            return pixel[0]
-        red, green, blue, alpha = [*pixel, 255][:4]
-        luma = (299 * red + 587 * green + 114 * blue + 500) // 1000
-        return 255 - ((255 - luma) * alpha + 127) // 255
-
-    return _image([[level([*map(eight_bits, p)]) for p in line] for line in samples.tolist()])
-
-
-def shrink(image, longest=300):
-    rows, cols = image.shape
-    size = max(rows, cols)
-    if size <= longest:
-        return image
-
-    def spans(side):
-        count = max(1, math.floor(Fraction(side * longest, size) + Fraction(1, 2)))
-        ends = [Fraction(i * side, count) for i in range(count + 1)]
-        return [
-            [(k, min(b, k + 1) - max(a, k)) for k in range(math.floor(a), math.ceil(b))]
-            for a, b in zip(ends, ends[1:], strict=False)  # noqa: RUF007
-        ]
-
-    def mean(down, across):
-        covered = [(int(image[r, c]), p * q) for r, p in down for c, q in across]
-        exact = Fraction(sum(v * share for v, share in covered), sum(share for _, share in covered))
-        return math.floor(exact + Fraction(1, 2))
-
-    return _image([[mean(down, across) for across in spans(cols)] for down in spans(rows)])
-
-
-def _image(levels):
-    levels = np.array(levels, np.uint8)
-    return levels if levels.max() > 1 else 0 * levels
 
 
 def gradient(image):
@@ -70,8 +20,22 @@ def gradient(image):
     return d_row, d_col
 
 
-def strong_edges(d_row, d_col, c=0.15, thin=False):
-    squared = {p: int(d_row[p]) ** 2 + int(d_col[p]) ** 2 for p in np.ndindex(d_row.shape)}
+def squares(d_row, d_col):
+    return {p: int(d_row[p]) ** 2 + int(d_col[p]) ** 2 for p in np.ndindex(d_row.shape)}
+
+
+def stands_out(squared):
+    largest = max(squared)
+    return 2 * sum(36 * value < largest for value in squared) > len(squared)
+
+
+def has_outline(squared):
+    return max(squared) >= 192**2 or (max(squared) >= 60**2 and stands_out(squared))
+
+
+def strong_edges(d_row, d_col, c=0.15, thin=True):
+    squared = squares(d_row, d_col)
+    outlined = has_outline(squared.values())
     largest, m = max(squared.values()), math.floor(1000 * c + 0.5)
 
     def crest(r, k, down, right):
@@ -80,13 +44,13 @@ def strong_edges(d_row, d_col, c=0.15, thin=False):
 
     halves = np.zeros(d_row.shape, np.uint8)
     for p, value in squared.items():
-        if largest >= 60**2 and value > 0 and 1000**2 * value >= m**2 * largest:
+        if outlined and value > 0 and 1000**2 * value >= m**2 * largest:
             vertical = crest(*p, 1, 0) if abs(d_row[p]) >= abs(d_col[p]) else 0
             horizontal = crest(*p, 0, 1) if abs(d_col[p]) >= abs(d_row[p]) else 0
             halves[p] = max(vertical, horizontal) if thin else 2
     return halves
 
 
-def edges(image, c=0.15, thin=False):
+def edges(image, c=0.15, thin=True):
     d_row, d_col = gradient(image)
     return d_row, d_col, strong_edges(d_row, d_col, c, thin)

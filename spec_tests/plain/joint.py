@@ -10,7 +10,7 @@ from .dogrsa import edge_pixels
 
 
 def dogrsa_joint(image):
-    d_row, d_col, halves = edges(image, c=0.1)
+    d_row, d_col, halves = edges(image, c=0.1, thin=False)
     pixels = edge_pixels(halves)
     squares = sum(down**2 + right**2 for _, _, down, right in pixels)
     counts = np.zeros((8, 8, 8))

@@ -73,16 +73,18 @@ def windows(scales, aspect, diagonal):
     return np.array(sorted(set(sides)), int).reshape(-1, 2)
 
 
-def extrema(torque, threshold=0.3):
+def extrema(torque, threshold=0.3, all_sizes=False):
     volume = dict(np.ndenumerate(torque))
     around = [(0, r, c) for r, c in COMPASS]
+    reach = len(torque) if all_sizes else 1
+    sizes = [(s, 0, 0) for s in range(-reach, reach + 1)]
 
     def near(p, steps):
         return [q for s, r, c in steps if (q := (p[0] + s, p[1] + r, p[2] + c)) in volume]
 
     def unbeaten(p):
         sign = 1 if volume[p] > 0 else -1
-        rivals = near(p, [*around, (-1, 0, 0), (1, 0, 0)])
+        rivals = near(p, around + sizes)
         return all(sign * volume[p] >= sign * volume[q] for q in rivals)
 
     left = {p for p in volume if abs(volume[p]) >= threshold and unbeaten(p)}
@@ -99,7 +101,7 @@ def extrema(torque, threshold=0.3):
     return tuple(np.array(found, int).reshape(-1, 3).T)
 
 
-def detect(force, scales=None, threshold=0.3, limit=None):
+def detect(force, scales=None, threshold=0.3, limit=None, all_sizes=False):
     _, rows, cols = force.shape
     scales = default_scales(rows, cols) if scales is None else scales
     scales = [scale for scale in scales if max(scale, 3) <= min(rows, cols)]
@@ -107,7 +109,7 @@ def detect(force, scales=None, threshold=0.3, limit=None):
     for diagonal, aspect in product((False, True), (-2, -1, 0, 1, 2) if scales else ()):
         ladder = windows(scales, aspect, diagonal).tolist()
         maps = [normalise(torque_sums(force, *w, diagonal), *w, diagonal) for w in ladder]
-        for step, r, c in zip(*extrema(np.array(maps), threshold), strict=True):
+        for step, r, c in zip(*extrema(np.array(maps), threshold, all_sizes), strict=True):
             found.add((r, c, *ladder[step], diagonal, maps[step][r, c]))
     patches = {name: np.array([patch[i] for patch in found]) for i, name in enumerate(FIELDS)}
     areas = np.array([area(*patch[2:5]) for patch in found], int)
