@@ -13,6 +13,7 @@ from .nearest import as_points, as_points_and_centres
 __all__ = ["count_distinct", "kmeans", "lloyd", "principal_axes", "update_centres"]
 
 SKETCH = 32  # Principal axes in which most of the iterating is done.
+FOR_AXES, FOR_AXES_A_CENTRE = 4096, 8  # Points to find those axes from: whichever is more.
 TOLERANCE = 2e-3  # A step that lowers the inertia by under this share is the last.
 
 
@@ -38,11 +39,12 @@ def kmeans(points: ArrayLike, k: int, *, seed: int = 0, steps: int = 50) -> Arra
             "the number of distinct points"
         )
     rng = np.random.default_rng(seed)
-    sample = points[rng.permutation(len(points))[: max(8 * k, 4096)]]
+    sample = points[rng.permutation(len(points))[: max(FOR_AXES, FOR_AXES_A_CENTRE * k)]]
     mean, axes, _ = principal_axes(sample, SKETCH)
     sketch = projected(points, mean, axes)
     rough = lloyd(sketch, kmeans_plus_plus(sketch, k, rng), steps=steps, tolerance=TOLERANCE)
-    centres = update_centres(points, nearest_centres(sketch, rough)[0][:, 0], k)
+    words, _ = nearest_centres(sketch, rough)
+    centres = update_centres(points, words[:, 0], k)
     return lloyd(points, centres, steps=steps, tolerance=TOLERANCE)
 
 
@@ -68,7 +70,8 @@ def lloyd_step(points: Array, centres: Array) -> tuple[Array, float, float]:
     """The new centres, the inertia before they moved, and how much their moving lowered it."""
     words, squared = nearest_centres(points, centres)
     means = update_centres(points, words[:, 0], len(centres))
-    return means, squared.sum(), _squared(means - centres)[words].sum()
+    saving = _squared(means - centres)[words].sum()  # Each centre's move, squared, for each point.
+    return means, squared.sum(), saving
 
 
 def principal_axes(points: Array, count: int) -> tuple[Array, Array, Array]:

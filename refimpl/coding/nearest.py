@@ -27,7 +27,7 @@ def as_points_and_centres(points: ArrayLike, centres: ArrayLike) -> tuple[Array,
 
 
 def nearest(points: ArrayLike, centres: ArrayLike, count: int = 1) -> Array:
-    """The `count` nearest centres of each point, nearest first (clause NEAR-1).
+    """The `count` nearest centres of each point by Euclidean distance, in order (NEAR-1).
 
     Returns
     -------

@@ -35,6 +35,7 @@ def spm(
     Returns
     -------
     (cells · size,) array
+        Each value is ``max(0, weights)``: LLC's negative weights count for nothing.
     """
     codes = Codes(words, weights, row, col, shape, size)
     return unit(np.concatenate([codes.pooled(np.maximum, grid).ravel() for grid in grids]))

@@ -1,17 +1,19 @@
 """Totals of a few integer planes over windows, in constant time each, from integral images.
 
 A `formula` is handed ``(centre, *totals)``, in integers that wrap round. Its result is exact if it
-is a first moment: no more than `strength` for each row and column between each of the window's
-pixels and the centre. Outside the image, every plane is zero.
+is a first moment: a sum over the window's pixels of terms no greater than `at_most` times their
+``|Δrow| + |Δcol|`` from the centre. Outside the image, every plane is zero.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from . import Array
-from .integrals import Layout, exact_dtype
+from .integrals import Layout, exact_bits, exact_dtype
+from .maps import Map, Maps
 from .windows import Pair, Window, leverage, overhang, reach
 
 Formula = Callable[..., Any]
@@ -21,10 +23,10 @@ NARROW = 28  # Most windows reach no more columns than this, and so get tables w
 
 
 def box_totals_at(
-    planes: Sequence[Array], strength: int, window: Window, centre: Pair, formula: Formula
+    planes: Sequence[Array], window: Window, centre: Pair, formula: Formula, *, at_most: int
 ) -> Any:
     """A formula of the planes' totals over ``(n,)`` windows with these centres."""
-    shape, dtype = planes[0].shape, exact_dtype(strength * leverage(window), least=32)
+    shape, dtype = planes[0].shape, exact_dtype(at_most * leverage(window))
     layout = Layout(shape, overhang(shape, window, centre), window.diagonal)
     tables = layout.tables(planes, dtype, interleaved=True)
     cells = centre[0] * layout.pitch + centre[1]
@@ -36,34 +38,53 @@ def box_totals_at(
 class BoxMaps:
     """A formula of the planes' totals over a window, centred at every pixel.
 
-    `windows` are all those that will be asked for, and are all upright or all diagonal. The maps
-    go on for `border` pixels round the image.
+    `windows` lists each time that one will be asked for; all are upright or all diagonal. The
+    formula may only scale and subtract totals, using each once. The maps go on for `border` pixels
+    round the image.
     """
 
     def __init__(
-        self, planes: Sequence[Array], strength: int, windows: Iterable[Window], border: int = 0
+        self,
+        planes: Sequence[Array],
+        windows: Iterable[Window],
+        formula: Formula,
+        *,
+        at_most: int,
+        border: int = 0,
     ) -> None:
-        windows = list(windows)
-        heights, widths, _ = np.transpose(windows)
-        every = Window(heights, widths, windows[0].diagonal)
-        bounds, reaches = strength * leverage(every), np.array(reach(every))
-        wide = reaches[1] > NARROW
-        planes = [np.pad(plane, border) for plane in planes] if border else planes
-        self._tables: dict[Window, _Tables] = {}
-        for alike in filter(np.any, (wide, ~wide)):
-            layout = Layout(planes[0].shape, tuple(reaches[:, alike].max(axis=1)), every.diagonal)
-            widest = layout.tables(planes, exact_dtype(bounds[alike], least=32), interleaved=False)
-            # Totals are exact modulo any width, so each window gets the narrowest that serves it.
-            dtypes = {windows[i]: exact_dtype(bounds[i], least=16) for i in np.flatnonzero(alike)}
-            by_dtype = {
-                dtype: _Tables(layout, widest.astype(dtype, copy=False), border)
-                for dtype in set(dtypes.values())
-            }
-            self._tables |= {window: by_dtype[dtype] for window, dtype in dtypes.items()}
+        self._formula, self._uses = formula, Counter(windows)
+        self._kept: dict[Window, Map] = {}
+        self._tables = _tables_for(planes, at_most, list(self._uses), border)
 
-    def everywhere(self, window: Window, formula: Formula) -> Array:
-        """The ``(rows, cols)`` results for one window."""
-        return self._tables[window].everywhere(window, formula)
+    def everywhere(self, window: Window) -> Map:
+        """One window's map, which is worked out once however many times it is listed."""
+        if window not in self._kept:
+            self._kept[window] = self._tables[window].everywhere(window, self._formula)
+        self._uses[window] -= 1
+        return self._kept[window] if self._uses[window] > 0 else self._kept.pop(window)
+
+    def stack(self, windows: Iterable[Window]) -> Maps:
+        """The maps of several windows, in order."""
+        return Maps(map(self.everywhere, windows))
+
+
+def _tables_for(
+    planes: Sequence[Array], at_most: int, windows: list[Window], border: int
+) -> dict[Window, "_Tables"]:
+    """Each window's tables: with a narrow margin or a wide one, in the narrowest exact integers."""
+    heights, widths, _ = np.transpose(windows)
+    every = Window(heights, widths, windows[0].diagonal)
+    bits, reaches = exact_bits(at_most * leverage(every)), np.array(reach(every))
+    wide = reaches[1] > NARROW
+    planes = [np.pad(plane, border) for plane in planes] if border else planes
+    found: dict[Window, _Tables] = {}
+    for alike in filter(np.any, (wide, ~wide)):
+        layout = Layout(planes[0].shape, tuple(reaches[:, alike].max(axis=1)), every.diagonal)
+        widest = layout.tables(planes, f"int{bits[alike].max(initial=32)}", interleaved=False)
+        for width in set(bits[alike].tolist()):  # Totals are exact modulo any width.
+            tables = _Tables(layout, widest.astype(f"int{width}", copy=False), border)
+            found |= {windows[i]: tables for i in np.flatnonzero(alike & (bits == width))}
+    return found
 
 
 class _Tables:
@@ -76,23 +97,36 @@ class _Tables:
         self.row = np.repeat(row.astype(tables.dtype), layout.pitch)
         self.col = np.tile(col.astype(tables.dtype), self.step)
 
-    def everywhere(self, window: Window, formula: Formula) -> Array:
-        rows, cols = self.layout.rows, self.layout.cols
-        if rows == self.step:
-            return self._band(window, formula, 0)
-        results = np.empty((rows, cols), self.tables.dtype)
-        for top in range(0, rows, self.step):
-            results[top : top + self.step] = self._band(window, formula, top)
-        return results
-
-    def _band(self, window: Window, formula: Formula, top: int) -> Array:
+    def everywhere(self, window: Window, formula: Formula) -> Map:
         """A band runs straight through the margins between its rows, and is cropped after."""
-        pitch = self.layout.pitch
-        count = min(self.step, self.layout.rows - top) * pitch
-        corners = [top * pitch + corner for corner in self.layout.corners(window)]
-        totals = [_run_of_totals(table, corners, count) for table in self.tables]
-        row = self.row[:count] + np.array(top).astype(self.row.dtype) if top else self.row[:count]
-        return formula((row, self.col[:count]), *totals).reshape(-1, pitch)[:, : self.layout.cols]
+        rows, cols, pitch = self.layout.rows, self.layout.cols, self.layout.pitch
+        result, corners = Map(rows, cols, self.tables.dtype), self.layout.corners(window)
+        for top in range(0, rows, self.step):
+            count = min(self.step, rows - top) * pitch
+            row, col = self.row[:count], self.col[:count]
+            if top:
+                row = row + np.array(top).astype(row.dtype)
+            totals = (_run_of_totals(table[top * pitch :], corners, count) for table in self.tables)
+            band = formula((row, col), *map(_Spent, totals)).values
+            result.values[top : top + self.step] = band.reshape(-1, pitch)[:, :cols]
+        return result
+
+
+class _Spent:
+    """An array that will not be needed again, so that arithmetic on it can be done in place."""
+
+    __array_ufunc__ = None  # NumPy then leaves `array * spent` to `__rmul__`.
+
+    def __init__(self, values: Array) -> None:
+        self.values = values
+
+    def __rmul__(self, factor: Array) -> "_Spent":
+        self.values *= factor
+        return self
+
+    def __sub__(self, other: "_Spent") -> "_Spent":
+        self.values -= other.values
+        return self
 
 
 def _run_of_totals(table: Array, corners: list[int], count: int) -> Array:

@@ -17,6 +17,11 @@ def near_pairs(row: Array, col: Array, *, gap: int = 1) -> tuple[Array, Array]:
     return one, pixel.searchsorted(pixel[one] + later[step])
 
 
+def touching_in_stack(step: Array, row: Array, col: Array) -> tuple[Array, Array]:
+    """Each pair of these sorted places in a stack of maps that touch within one map."""
+    return near_pairs(step * (row.max(initial=0) + 2) + row, col)  # A spare row parts the maps.
+
+
 def components(count: int, one: Array, other: Array) -> Array:
     """For each of `count` nodes, the lowest node that the links `one`–`other` join it to."""
     root = np.arange(count)

@@ -73,11 +73,14 @@ class Layout:
         sums[:-pitch] += sums[pitch:]
 
 
-def exact_dtype(bounds: Any, least: int) -> np.dtype[Any]:
-    """The narrowest integers, of `least` bits or more, that hold numbers up to all the bounds."""
-    bound = bounds.max(initial=0)
-    bits = 16 if bound < 2**15 else 32 if bound < 2**31 else 64
-    return np.dtype(f"int{max(bits, least)}")
+def exact_bits(bounds: Array) -> Array:
+    """The width of the narrowest integers that hold numbers up to each bound."""
+    return np.where(bounds < 2**15, 16, np.where(bounds < 2**31, 32, 64))
+
+
+def exact_dtype(bounds: Array) -> str:
+    """Integers to build tables in, for all of these bounds; NumPy sums 16 bits slowly."""
+    return f"int{exact_bits(bounds).max(initial=32)}"
 
 
 def _accumulate(table: Array, stride: int) -> None:

@@ -12,26 +12,39 @@ from . import Array
 BAND = 1 << 17  # Pixels compared at once, so that they stay in cache.
 
 
+class Map:
+    """``(rows, cols)`` `values` to fill in, within a frame of zeros."""
+
+    def __init__(self, rows: int, cols: int, dtype: Any) -> None:
+        framed = np.empty((rows + 3, cols + 1), dtype)
+        framed[0] = framed[-2:] = framed[:, 0] = 0
+        self.values, self.flat, self.pitch = framed[1:-2, 1:], framed.ravel(), cols + 1
+        self.extrema: dict[float, Array] = {}  # By threshold: a map can be in several stacks.
+
+
 class Maps:
     """Stands for a ``(steps, rows, cols)`` array, and divides only the values that are read."""
 
-    def __init__(self, layers: Iterable[Array]) -> None:
-        self.framed: list[Array] = []
-        for layer in layers:
-            rows, cols = layer.shape
-            framed = np.empty((rows + 3, cols + 1), layer.dtype)
-            framed[1:-2, 1:] = layer
-            framed[0] = framed[-2:] = framed[:, 0] = 0
-            self.framed.append(framed.ravel())
-        self.pitch = cols + 1
+    def __init__(self, layers: Iterable[Map]) -> None:
+        self.layers = list(layers)
+        self.pitch = self.layers[0].pitch
         self.divisors: Array | None = None
 
+    @classmethod
+    def of(cls, stack: Array) -> "Maps":
+        """A copy of a real array."""
+        steps, rows, cols = stack.shape
+        layers = [Map(rows, cols, stack.dtype) for _ in range(steps)]
+        for layer, values in zip(layers, stack, strict=True):
+            layer.values[:] = values
+        return cls(layers)
+
     def __len__(self) -> int:
-        return len(self.framed)
+        return len(self.layers)
 
     def __truediv__(self, divisors: Array) -> "Maps":
-        """Each step's map over that step's positive divisor."""
-        quotients = copy(self)
+        """Division by ``(steps, 1, 1)`` positive numbers, as NumPy would broadcast it."""
+        quotients, divisors = copy(self), divisors.reshape(len(self))
         quotients.divisors = divisors if self.divisors is None else divisors * self.divisors
         return quotients
 
@@ -41,7 +54,7 @@ class Maps:
         cell = row * self.pitch + col + (self.pitch + 1)
         runs = pairwise(step.searchsorted(np.arange(len(self) + 1)).tolist())
         values = np.concatenate(
-            [flat.take(cell[a:b]) for flat, (a, b) in zip(self.framed, runs, strict=True)]
+            [each.flat.take(cell[a:b]) for each, (a, b) in zip(self.layers, runs, strict=True)]
         )
         return values if self.divisors is None else values / self.divisors.take(step)
 
@@ -53,10 +66,12 @@ def local_extrema(maps: Maps, at_least: float) -> tuple[Array, Array, Array]:
     Neither can lose to a zero, so the frame of zeros stands in for missing neighbours.
     """
     divisors = [1] * len(maps) if maps.divisors is None else maps.divisors.tolist()
-    found = [
-        _extrema_of(flat, maps.pitch, _least_numerator(float(at_least), divisor, flat.dtype))
-        for flat, divisor in zip(maps.framed, divisors, strict=True)
-    ]
+    found = []
+    for layer, divisor in zip(maps.layers, divisors, strict=True):
+        least = _least_numerator(float(at_least), divisor, layer.flat.dtype)
+        if least not in layer.extrema:
+            layer.extrema[least] = _extrema_of(layer.flat, layer.pitch, least)
+        found.append(layer.extrema[least])
     step = np.repeat(np.arange(len(maps)), [len(each) for each in found])
     pixel = np.concatenate(found)
     row = pixel // maps.pitch

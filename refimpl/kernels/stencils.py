@@ -1,7 +1,7 @@
 """Box totals round many centres, each with a *stencil*: a few windows, each at many offsets."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -25,20 +25,30 @@ class Stencil(NamedTuple):
     """(n,) indices of the centres that have this stencil."""
 
 
-Found = Iterator[tuple[Stencil, Array]]
+class Batch(NamedTuple):
+    members: Array
+    """(n,) indices of a few centres that have one stencil."""
+    sides: Array
+    """That stencil's."""
+    values: Array
+    """(n, k, m) results, by member, window and offset."""
+
+
+Found = Iterator[Batch]
 
 
 def box_totals_around(
     planes: Sequence[Array],
-    strength: int,
-    diagonal: bool,
     centre: Pair,
     stencils: Sequence[Stencil],
     formula: Formula,
+    *,
+    diagonal: bool,
+    at_most: int,
 ) -> Found:
-    """Each stencil, a few members at a time, with the ``(k, n, m)`` formula of its box totals.
+    """A formula of the planes' totals over every window of every stencil, a batch at a time.
 
-    `strength` and `formula` are as in `boxes`. A stencil with very many members reads the formula
+    `at_most` and `formula` are as in `boxes`. A stencil with very many members reads the formula
     off whole maps of it, which hold the same integers and then cost less.
     """
     pixels = int(np.prod(np.add(planes[0].shape, 2 * SPREAD)))
@@ -48,14 +58,14 @@ def box_totals_around(
         many = CROWD * len(stencil.members) * len(stencil.offsets) > pixels
         (crowded if many and abs(stencil.offsets).max() <= SPREAD else sparse).append(stencil)
     if sparse:
-        yield from _looked_up(planes, strength, diagonal, centre, sparse, formula)
+        yield from _looked_up(planes, at_most, diagonal, centre, sparse, formula)
     if crowded:
-        yield from _off_maps(planes, strength, diagonal, centre, crowded, formula)
+        yield from _off_maps(planes, at_most, diagonal, centre, crowded, formula)
 
 
 def _looked_up(
     planes: Sequence[Array],
-    strength: int,
+    at_most: int,
     diagonal: bool,
     centre: Pair,
     stencils: list[Stencil],
@@ -66,7 +76,7 @@ def _looked_up(
     windows = Window(heights, widths, diagonal)
     members = [stencil.members for stencil in stencils]
     furthest = _extremes(centre[0], members, down), _extremes(centre[1], members, right)
-    shape, dtype = planes[0].shape, exact_dtype(strength * leverage(windows), least=32)
+    shape, dtype = planes[0].shape, exact_dtype(at_most * leverage(windows))
     layout = Layout(shape, overhang(shape, windows, furthest), diagonal)
     tables = layout.tables(planes, dtype, interleaved=True)
 
@@ -87,7 +97,7 @@ def _looked_up(
                 formula(places, *_look_up(tables, cells, four)[: len(planes)])
                 for four in corners[number].tolist()
             ]
-            yield Stencil(offsets, sides, these), np.array(results)
+            yield Batch(these, sides, np.stack(results, axis=1))
 
 
 def _look_up(tables: Array, cells: Array, corners: list[int]) -> Array:
@@ -111,25 +121,20 @@ def _extremes(place: Array, members: list[Array], offsets: Array) -> Array:
 
 def _off_maps(
     planes: Sequence[Array],
-    strength: int,
+    at_most: int,
     diagonal: bool,
     centre: Pair,
     stencils: list[Stencil],
     formula: Formula,
 ) -> Found:
     border = max(int(abs(stencil.offsets).max()) for stencil in stencils)
-    pitch = planes[0].shape[1] + 2 * border
-    start = ((centre[0] + border) * pitch + centre[1] + border)[:, None]
     wanted = [[Window(h, w, diagonal) for h, w in stencil.sides.tolist()] for stencil in stencils]
-    uses = Counter(window for windows in wanted for window in windows)
-    source = BoxMaps(planes, strength, uses, border)
-    maps: dict[Window, Array] = {}
+    source = BoxMaps(planes, chain(*wanted), formula, at_most=at_most, border=border)
     for (offsets, sides, members), windows in zip(stencils, wanted, strict=True):
-        maps |= {w: source.everywhere(w, formula).copy() for w in windows if w not in maps}
-        steps = offsets[:, 0] * pitch + offsets[:, 1]
+        maps = source.stack(windows)
+        steps = (offsets[:, 0] + border + 1) * maps.pitch + offsets[:, 1] + border + 1
+        start = (centre[0][members] * maps.pitch + centre[1][members])[:, None]
         for batch in batches(len(members), len(offsets)):
-            cells = start[members[batch]] + steps
-            results = [maps[window].take(cells, mode="wrap") for window in windows]
-            yield Stencil(offsets, sides, members[batch]), np.array(results)
-        uses.subtract(windows)
-        maps = {window: each for window, each in maps.items() if uses[window]}
+            cells = start[batch] + steps
+            results = [layer.flat.take(cells, mode="wrap") for layer in maps.layers]
+            yield Batch(members[batch], sides, np.stack(results, axis=1))

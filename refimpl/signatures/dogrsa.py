@@ -17,7 +17,7 @@ from ..image import Array
 from ..image.edges import edges
 from ..kernels.pixels import Pixels
 
-REACH = 2  # The radius bins span this many mean radii on each side.
+REACH = 2  # Ours: the radius bins span this many mean radii on each side.
 TANGENT_UNITS = 2**16  # The angle bins' limits have tangents in whole 65536ths.
 
 
@@ -78,7 +78,10 @@ def angle_histogram(tangents: Array, bins: int) -> Array:
 
 
 def radius_histogram(radii: Array, right: Array, bins: int) -> Array:
-    """Counts of radii, signed + left of the centroid and - right of it (clause DOGRSA-5)."""
+    """Counts of radii, signed + left of the centroid and − right of it (clause DOGRSA-5).
+
+    The bins are equal, and together span ±`REACH` mean radii.
+    """
     # One division of integers, so that a limit which is a whole number comes out whole.
     limits = (
         np.arange(2 - bins, bins, 2)
@@ -100,7 +103,7 @@ def dogrsa(
     ----------
     image : any picture that `grey` takes
     orientations, radii, slopes : the paper's bin counts K, R and S
-    c : share of the largest gradient magnitude that an edge must reach
+    c : share of the largest gradient magnitude that an edge must reach; the paper gives no value
 
     Returns
     -------
@@ -121,7 +124,10 @@ def signature(
     radii: int = 7,
     slopes: int = 12,
 ) -> Array:
-    """`dogrsa` from the result of `edges` (clauses DOGRSA-2 to DOGRSA-9)."""
+    """`dogrsa` from the result of `edges` (clauses DOGRSA-2 to DOGRSA-9).
+
+    The paper bins orientations before it mentions weak edges; all three histograms here omit those.
+    """
     if min(orientations, radii, slopes) < 1:
         raise ValueError(
             f"each histogram needs at least one bin, not {orientations}, {radii} and {slopes}"

@@ -37,7 +37,7 @@ def headings(force: Array, patches: Patches) -> Array:
     for diagonal in np.unique(patches.diagonal).tolist():
         these = patches[patches.diagonal == diagonal]
         window, centre = Window(these.height, these.width, diagonal), (these.row, these.col)
-        down, right = box_totals_at(planes, 1, window, centre, towards_centroid)
+        down, right = box_totals_at(planes, window, centre, towards_centroid, at_most=1)
         heading[patches.diagonal == diagonal] = nearest_direction(down, right)
     return heading
 

@@ -29,7 +29,8 @@ def as_window(height: int, width: int, diagonal: bool, shape: tuple[int, ...]) -
     rows, cols = shape
     height, width = int(height), int(width)
     if diagonal:
-        # Along the image, neither diagonal coordinate gets further ahead of the other than this.
+        # With u = Δrow + Δcol and v = Δrow − Δcol, |u| and |v| differ by at most 2·min(rows, cols)
+        # within the image. So neither side need be longer than the other by over twice that.
         lead = 4 * min(rows, cols)
         whole = 2 * (rows + cols) + 1
         window = Window(min(height, width + lead, whole), min(width, height + lead, whole), True)

@@ -6,13 +6,13 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..image import Array
 from ..image.edges import edges
 from ..kernels.batches import groups
-from ..kernels.stencils import Stencil, box_totals_around
+from ..kernels.stencils import Stencil
 from .alignment import aligned
 from .checks import as_patches
-from .forces import UNIT, as_force, forces
-from .integral import planes, recentred
+from .forces import as_force, forces
+from .integral import sampled_sums
 from .patches import Patches, normalise
-from .sampling import LENGTH, SCALE, SCALES, rays_of, samples
+from .sampling import CENTRES, LENGTH, ONE_SCALE, rays_of, samples
 
 __all__ = ["describe", "mst", "samples"]
 
@@ -66,27 +66,29 @@ def describe(
 def sampled_torque(force: Array, patches: Patches, dtype: DTypeLike) -> Array:
     """Upright descriptors: the torque of each of every patch's `samples` (Fig. 5, b and c)."""
     descriptors = _allocate(len(patches), dtype)
-    rays, middles = rays_of(descriptors), descriptors[:, -SCALES:]
-    centres = patches.row, patches.col
+    rays = rays_of(descriptors)
     for diagonal in np.unique(patches.diagonal).tolist():
-        stencils = _stencils(patches, diagonal)
-        # Eq. 7 at every sample, for a few patches of one size at a time; then Eq. 6.
-        found = box_totals_around(planes(force), UNIT, diagonal, centres, stencils, recentred)
-        for (_, sides, these), sums in found:
-            heights, widths = sides[:, 0, None, None], sides[:, 1, None, None]
-            torque = normalise(sums, heights, widths, diagonal)  # By scale, patch and offset.
-            rays[these], middles[these] = torque[..., :-1].swapaxes(0, 1), torque[..., -1].T
+        stencils = stencils_of(patches, diagonal)
+        for batch in sampled_sums(force, (patches.row, patches.col), stencils, diagonal):  # Eq. 7.
+            heights, widths = batch.sides[:, :1], batch.sides[:, 1:]
+            torque = normalise(batch.values, heights, widths, diagonal)  # Eq. 6.
+            # It is (patches, 3 scales, 121 offsets): 120 along the rays, and then the centre.
+            rays[batch.members] = torque[:, :, :-1]
+            descriptors[batch.members, CENTRES] = torque[:, :, -1]
     return descriptors
 
 
-def _stencils(patches: Patches, diagonal: bool) -> list[Stencil]:
-    """For each size of patch, its `samples` as 121 offsets and 3 windows, and who has that size."""
+def stencils_of(patches: Patches, diagonal: bool) -> list[Stencil]:
+    """The `samples` of each size of upright or of diagonal patch, and the patches of that size."""
     [chosen] = np.nonzero(patches.diagonal == diagonal)
     by_size = [chosen[same] for same in groups(patches.height[chosen], patches.width[chosen])]
     first = [members[0] for members in by_size]
     layouts = samples(patches.height[first], patches.width[first], diagonal)
-    offsets, sides = layouts[:, SCALE == 0, :2], layouts[:, -SCALES:, 2:]
-    return list(map(Stencil, offsets, sides, by_size))
+    # All three scales share their offsets, and all of a scale's samples share their window.
+    return [
+        Stencil(offsets=layout[ONE_SCALE, :2], sides=layout[CENTRES, 2:], members=members)
+        for layout, members in zip(layouts, by_size, strict=True)
+    ]
 
 
 def _allocate(count: int, dtype: DTypeLike) -> Array:

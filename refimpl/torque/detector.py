@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,14 +10,23 @@ from numpy.typing import ArrayLike
 from ..image import Array
 from ..image.edges import C, edges
 from ..kernels.batches import first_of_each
-from ..kernels.maps import Maps
 from ..kernels.windows import Window
 from .extrema import THRESHOLD, check_threshold, extrema
 from .forces import as_force, forces
-from .integral import recentred, torque_tables
+from .integral import sum_maps
 from .patches import ASPECTS, Patches, area, fitting_scales, normalise, windows
 
-Found = tuple[list[Window], Array]  # A ladder; and its extrema's steps, rows, columns and sums.
+MODULUS, SUM_FACTOR, AREA_FACTOR = 65521, 40503, 12011  # The hash of `lottery`.
+
+
+class Found(NamedTuple):
+    """One shape's windows, and its extrema as ``(n,)`` arrays; `step` says which window."""
+
+    ladder: list[Window]
+    step: Array
+    row: Array
+    col: Array
+    sums: Array
 
 
 def mtp(
@@ -51,9 +61,9 @@ def detect(
     Parameters
     ----------
     force : (2, rows, cols) integer array, as `forces` gives it
-    scales : sides of the square patches, in pixels; by default 1/50 to 4/5 of the shorter side
+    scales : sides of the square patches, in pixels; by default `default_scales`
     threshold, all_sizes : as in `extrema`
-    limit : keep an even sample of this many patches, by `lottery`; the paper keeps them all
+    limit : keep about this many patches, mostly small ones, by `lottery`; the paper keeps all
     """
     check_threshold(threshold)
     if limit is not None and limit < 1:
@@ -74,15 +84,15 @@ def algorithm_1(
     """The paper's three steps, for each of five aspects, upright and then diagonal (MTP-6)."""
     for diagonal in (False, True):
         ladders = [_ladder(scales, aspect, diagonal) for aspect in ASPECTS]
-        tables = torque_tables(force, [window for ladder in ladders for window in ladder])
+        maps = sum_maps(force, [window for ladder in ladders for window in ladder])
         for ladder in ladders:
             # Step 1: the torque of every size of this shape at every pixel, by Eqs. 7 and 6.
-            sums = Maps(tables.everywhere(window, recentred) for window in ladder)
+            sums = maps.stack(ladder)  # As a (sizes, rows, cols) array.
             heights, widths, _ = np.transpose(ladder)
-            torque = normalise(sums, heights, widths, diagonal)
+            torque = normalise(sums, heights[:, None, None], widths[:, None, None], diagonal)
             # Steps 2 and 3: its extrema over space and scale, if they reach the threshold.
-            places = extrema(torque, threshold=threshold, all_sizes=all_sizes)
-            yield ladder, np.array([*places, sums[places]])
+            step, row, col = extrema(torque, threshold=threshold, all_sizes=all_sizes)
+            yield Found(ladder, step, row, col, sums[step, row, col])
 
 
 def lottery(sums: Array, areas: Array, limit: int) -> Array:
@@ -90,6 +100,7 @@ def lottery(sums: Array, areas: Array, limit: int) -> Array:
 
     This is ours, not the paper's. A ticket is a hash of the patch's own sum and area, so that the
     choice is spread evenly over the picture, and yet survives shifting, turning and inverting it.
+    It favours small patches: the chance of being kept goes as ``1 / √area``.
 
     Returns
     -------
@@ -98,7 +109,7 @@ def lottery(sums: Array, areas: Array, limit: int) -> Array:
     if len(sums) <= limit:
         return np.ones(len(sums), bool)
     sums, areas, last = sums.astype(np.int64), areas.astype(np.int64), int(limit) - 1
-    draw = (40503 * abs(sums) + 12011 * areas) % 65521
+    draw = (SUM_FACTOR * abs(sums) + AREA_FACTOR * areas) % MODULUS
     ticket = draw * draw * areas
     return ticket <= np.partition(ticket, last)[last]
 
@@ -109,12 +120,13 @@ def _ladder(scales: list[int], aspect: int, diagonal: bool) -> list[Window]:
 
 def _each_once(found: list[Found]) -> tuple[Array, ...]:
     """Rows, columns, heights, widths, diagonals and sums, though shapes share small windows."""
-    numbers: dict[Window, int] = {}  # In order of first appearance.
-    parts = [np.zeros((4, 0), np.int64)]
-    for ladder, (step, *rest) in found:
-        number = np.array([numbers.setdefault(window, len(numbers)) for window in ladder])
-        parts.append(np.array([number[step], *rest]))
-    every = np.hstack(parts)
-    number, row, col, sums = every.take(first_of_each(*every[:3]), axis=1)
-    height, width, diagonal = np.array(list(numbers), np.int64).reshape(-1, 3).T.take(number, 1)
-    return row, col, height, width, diagonal != 0, sums
+    distinct = list(dict.fromkeys(window for shape in found for window in shape.ladder))
+    number_of = {window: number for number, window in enumerate(distinct)}
+    columns = [np.zeros((4, 0), np.int64)]
+    for shape in found:
+        numbers = np.array([number_of[window] for window in shape.ladder])
+        columns.append(np.array([numbers[shape.step], shape.row, shape.col, shape.sums]))
+    number, row, col, sums = np.hstack(columns)
+    kept = first_of_each(number, row, col)
+    height, width, diagonal = np.array(distinct, np.int64).reshape(-1, 3).T.take(number[kept], 1)
+    return row[kept], col[kept], height, width, diagonal != 0, sums[kept]

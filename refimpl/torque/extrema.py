@@ -1,12 +1,14 @@
 """Steps 2 and 3 of Algorithm 1: extrema over space and scale, past a threshold.
 
-One shape's torque is a ``(steps, rows, cols)`` stack: a map for each size, smallest first.
+One shape's torque is a ``(steps, rows, cols)`` stack: a map for each size, smallest first. A value
+has ten neighbours: eight round it in its own map, and the same centre one size up and one size
+down. Any that lie outside the stack do not count. `Maps` is such a stack, indexed like an array.
 """
 
 import numpy as np
 
 from ..image import Array
-from ..kernels.components import components, near_pairs
+from ..kernels.components import components, touching_in_stack
 from ..kernels.maps import Maps, local_extrema
 
 THRESHOLD = 0.3
@@ -23,7 +25,7 @@ def extrema(
     ----------
     torque : (windows, rows, cols) maps of one patch shape, smallest window first
     threshold : the least ``|torque|`` to report
-    all_sizes : compare with every size at the same centre (§3.1), not just the next two (Alg. 1)
+    all_sizes : compare with every size at the same centre (§3.1), not one up and one down (Alg. 1)
 
     Returns
     -------
@@ -70,9 +72,9 @@ def central_on_plateau(torque: Maps, places: Places) -> Array:
     """
     step, row, col = places
     value = torque[places]
-    row_in_stack = step * (row.max(initial=0) + 2) + row  # A spare row keeps the maps apart.
-    one, other = near_pairs(row_in_stack, col)
+    one, other = touching_in_stack(step, row, col)
     level = value[one] == value[other]
+    # Few extrema are on a plateau. Each of those is labelled by its plateau's first member.
     members, links = np.unique([one[level], other[level]], return_inverse=True)
     plateau = components(len(members), *links.reshape(2, -1))
     central = np.ones(len(step), bool)
@@ -89,7 +91,7 @@ def _nearest_centroid(row: Array, col: Array, first: Array) -> Array:
     """Which points are nearest the centroid of their group, given each one's `first` member."""
     row, col = row - row[first], col - col[first]  # Small numbers, whose sums are exact.
     count, row_total, col_total = (np.bincount(first, each)[first] for each in (None, row, col))
-    # The squared distance times `count`, less the first member's, which keeps it an integer.
+    # n |p − mean|² = n |p|² − 2 p·total + a constant, which can be left out to keep to integers.
     distance = count * (row**2 + col**2) - 2 * (row * row_total + col * col_total)
     least = np.zeros(len(first))
     np.minimum.at(least, first, distance)
@@ -108,4 +110,4 @@ def as_maps(torque: Array | Maps) -> Maps:
     torque = np.asarray(torque, float)
     if torque.ndim != 3 or not torque.size:
         raise ValueError(f"torque must be (windows, rows, cols) maps, not {torque.shape}")
-    return Maps(torque)
+    return Maps.of(torque)

@@ -29,15 +29,19 @@ def edge_force(d_row: Array, d_col: Array, halves: Array, soft: float = 0) -> Pa
 def forces(d_row: Array, d_col: Array, halves: Array, *, soft: float = 0) -> Array:
     """Eq. 2 on the edges, rounded to integers, and zero elsewhere (FORCE-1 to FORCE-3).
 
+    The paper gives a force to every gradient that is not zero, yet draws thin contours and names no
+    edge detector. Which pixels are edges is our choice, made in `edges`.
+
     Parameters
     ----------
     d_row, d_col, halves : (rows, cols) arrays, as `edges` gives them
-    soft : if not 0, departs from Eq. 2 by dividing by ``sqrt(|∇I|² + soft²)``
+    soft : if not 0, departs from Eq. 2 so that weak edges pull less: ``√(|∇I|² + soft²)`` divides
 
     Returns
     -------
     (2, rows, cols) int8 array
-        Row and column components. They run anticlockwise round a bright shape.
+        Row and column components. They run anticlockwise on the screen round a bright shape, whose
+        torque is thus positive as §2.2 says. The words after Eq. 2 would give the opposite sign.
     """
     edge = Pixels(halves != 0)
     force = edge_force(edge.pick(d_row), edge.pick(d_col), edge.pick(halves), soft)

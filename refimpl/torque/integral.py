@@ -1,14 +1,16 @@
 """§3.2 and Eq. 7: the torque of any patch in constant time, from integral images.
 
-Three planes are made once. The `boxes` kernels then total each of them over any window, with
-four look-ups in its integral image, and hand the window's centre and the totals to `recentred`.
+Three `planes` are made once. The `boxes` kernels total each of them over any window, with four
+look-ups in its integral image (summed along the diagonals for a 45° window), and hand the window's
+centre and the totals to `recentred`. They stay exact by knowing that no force exceeds `UNIT`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..image import Array
 from ..kernels.boxes import BoxMaps, box_totals_at
 from ..kernels.pixels import pixel_coordinates
+from ..kernels.stencils import Batch, Stencil, box_totals_around
 from ..kernels.windows import Pair, Window
 from .forces import UNIT, cross
 
@@ -27,11 +29,21 @@ def recentred(centre: Pair, about_origin: Array, f_row: Array, f_col: Array) -> 
     return about_origin - cross(centre, (f_row, f_col))
 
 
-def torque_tables(force: Array, windows: Iterable[Window]) -> BoxMaps:
-    """Integral images of the `planes`, for windows that are all upright or all diagonal."""
-    return BoxMaps(planes(force), UNIT, windows)
+def sum_maps(force: Array, windows: Iterable[Window]) -> BoxMaps:
+    """Eq. 5's sums at every pixel, on demand, for windows that are all upright or all diagonal."""
+    return BoxMaps(planes(force), windows, recentred, at_most=UNIT)
 
 
 def square_sums(force: Array, row: Array, col: Array, side: Array) -> Array:
     """The sums of Eq. 5 over upright squares with these centres and sides."""
-    return box_totals_at(planes(force), UNIT, Window(side, side, False), (row, col), recentred)
+    squares = Window(side, side, diagonal=False)
+    return box_totals_at(planes(force), squares, (row, col), recentred, at_most=UNIT)
+
+
+def sampled_sums(
+    force: Array, centres: Pair, stencils: list[Stencil], diagonal: bool
+) -> Iterator[Batch]:
+    """The sums of Eq. 5 over each stencil's windows, at its offsets from each of its members."""
+    return box_totals_around(
+        planes(force), centres, stencils, recentred, diagonal=diagonal, at_most=UNIT
+    )

@@ -7,7 +7,7 @@ from ..image import Array
 from ..image.edges import C, edges
 from .checks import as_window
 from .forces import as_force, forces
-from .integral import recentred, torque_tables
+from .integral import sum_maps
 from .patches import normalise
 
 
@@ -26,7 +26,7 @@ def torque_sums(force: Array, height: int, width: int, diagonal: bool = False) -
     """
     force = as_force(force)
     window = as_window(height, width, diagonal, force.shape[1:])
-    return torque_tables(force, [window]).everywhere(window, recentred).astype(np.int64)
+    return sum_maps(force, [window]).everywhere(window).values.astype(np.int64)
 
 
 def torque_map(

@@ -61,7 +61,7 @@ def area(height: Sides, width: Sides, diagonal: Any = False) -> Sides:
     # A diagonal window is the centre's colour of a height × width chequerboard. That colour has
     # the odd cell if it has the corners, as it does when the sides differ by a multiple of 4.
     cells = np.multiply(height, width, dtype=np.int64)
-    has_corners = (height & 3) == (width & 3)
+    has_corners = height % 4 == width % 4
     return np.where(diagonal, cells // 2 + has_corners, cells)
 
 
@@ -76,7 +76,10 @@ def nearest_odd(length: Any) -> Sides:
 
 
 def default_scales(rows: int, cols: int) -> list[int]:
-    """Integers from 1/50 to 4/5 of the shorter side, 2^(1/3) apart (Xu et al. §4.2, MTP-1)."""
+    """Integers from 1/50 to 4/5 of the shorter side, 2^(1/3) apart (Xu et al. §4.2, MTP-1).
+
+    The 16th is 0.64 of the side, and a 17th, at 0.806, would pass 4/5.
+    """
     size = int(min(rows, cols))
     return [int(size * 2 ** (step / 3) / 50 + 0.5) for step in range(16)]
 

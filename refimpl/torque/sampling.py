@@ -15,6 +15,8 @@ COMPASS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0)
 # Each value's scale, direction and steps from the centre; the last three are the centre (MST-3).
 _RAYS = [(j, d, k) for j in range(SCALES) for d in range(DIRECTIONS) for k in range(1, SAMPLES + 1)]
 SCALE, DIRECTION, STEPS = np.transpose(_RAYS + [(j, 0, 0) for j in range(SCALES)])
+CENTRES = slice(-SCALES, None)  # The values that are sampled at the patch's own centre.
+ONE_SCALE = np.flatnonzero(SCALE == 0)  # The first scale's 120 values along rays, then its centre.
 
 
 def neighbouring_sides(side: Sides) -> Array:
@@ -27,8 +29,9 @@ def neighbouring_sides(side: Sides) -> Array:
 def sample_offsets(patch: Window, direction: Array, steps: Array | int) -> Pair:
     """Rows and columns from a patch's centre to its sample so many steps in a direction (MST-2).
 
-    A step is a sixteenth of the patch's side, so that the 15th sample still overlaps the patch;
-    but it is never much less than a pixel.
+    A step is a sixteenth of the patch's side, so that the 15th sample still overlaps the patch, and
+    an oblong's oblique rays run through its corners. Ours: a step is never much under a pixel, so
+    a patch under 16 pixels (24 diagonal steps, about 16√2) also samples windows that miss it.
     """
     down, right = COMPASS.T.take(direction, axis=1)
     if not patch.diagonal:

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.parametrize("diagonal", [False, True])
 
 
 def formula(centre, a, b, c):
-    return a + 2 * b + 3 * c + 5 * centre[0] + 7 * centre[1]
+    return a - centre[0] * b - centre[1] * c
 
 
 def brute(window, row, col):
@@ -30,18 +30,17 @@ def brute(window, row, col):
 def test_maps_hold_the_formula_at_every_pixel(diagonal, border, band, monkeypatch):
     monkeypatch.setattr(boxes, "BAND", band)
     windows = [Window(*sides, diagonal) for sides in SIDES]
-    maps = boxes.BoxMaps(PLANES, 99, windows, border)
+    maps = boxes.BoxMaps(PLANES, windows * 2, formula, at_most=999, border=border)
     rows, cols = (range(-border, side + border) for side in SHAPE)
-    for window in windows:
+    for window in windows * 2:
         expected = [[brute(window, row, col) for col in cols] for row in rows]
-        assert np.array_equal(maps.everywhere(window, formula), expected)
+        assert np.array_equal(maps.everywhere(window).values, expected)
 
 
 def test_totals_at_centres_inside_and_outside_the_image(diagonal):
     row, col = np.array([[0, 12, -4, 6, 30, 5], [0, 16, 20, 8, -9, 3]])
-    found = boxes.box_totals_at(
-        PLANES, 99, Window(*np.transpose(SIDES), diagonal), (row, col), formula
-    )
+    windows = Window(*np.transpose(SIDES), diagonal)
+    found = boxes.box_totals_at(PLANES, windows, (row, col), formula, at_most=999)
     each = zip(SIDES, row, col, strict=True)
     assert found.tolist() == [brute(Window(*sides, diagonal), r, c) for sides, r, c in each]
 
@@ -57,12 +56,14 @@ def test_stencils_are_read_alike_directly_and_off_maps(diagonal, crowd, monkeypa
         stencils.Stencil(2 * offsets, np.array(SIDES[4:]), np.array([2])),
     ]
     served = []
-    for stencil, found in stencils.box_totals_around(
-        PLANES, 99, diagonal, (row, col), given, formula
+    options = {"diagonal": diagonal, "at_most": 999}
+    for members, sides, found in stencils.box_totals_around(
+        PLANES, (row, col), given, formula, **options
     ):
-        served += stencil.members.tolist()
-        each = product(stencil.sides, stencil.members, stencil.offsets)
-        expected = [brute(Window(*s, diagonal), row[i] + r, col[i] + c) for s, i, (r, c) in each]
+        served += members.tolist()
+        [stencil] = [each for each in given if members[0] in each.members]
+        each = product(members, sides, stencil.offsets)
+        expected = [brute(Window(*s, diagonal), row[i] + r, col[i] + c) for i, s, (r, c) in each]
         assert found.ravel().tolist() == expected
     assert sorted(served) == [0, 1, 2, 3]
 

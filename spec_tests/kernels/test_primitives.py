@@ -26,7 +26,7 @@ def test_local_extrema_are_those_of_a_3_by_3_filter(dtype, least, band, monkeypa
     values = sums / divisors[:, None, None]
     peak = (values >= least) & (values == ndimage.maximum_filter(values, (1, 3, 3)))
     trough = (values <= -least) & (values == ndimage.minimum_filter(values, (1, 3, 3)))
-    stack = maps.Maps(sums) / divisors
+    stack = maps.Maps.of(sums) / divisors
     found = maps.local_extrema(stack, least)
     assert np.array_equal(found, np.nonzero(peak | trough))
     assert np.array_equal(stack[found], values[found])
