@@ -31,11 +31,6 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         os.unlink(file.name)
 
 
-def check_writable(path: Path, *, inputs: Iterable[Path] = ()) -> None:
-    """`check_outputs` for one output."""
-    check_outputs([path], inputs)
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole and on disk, and not otherwise."""

@@ -11,7 +11,9 @@ from . import Array
 from .grey import grey
 from .outline import has_outline
 
-C = 0.15  # The share of the strongest gradient that an edge must reach, for torque.
+# The share of the strongest gradient that an edge must reach, for torque. It is our choice, as
+# Xu et al. name no edge detector.
+C = 0.15
 
 
 class Edges(NamedTuple):
@@ -43,7 +45,8 @@ def squared_magnitude(d_row: Array, d_col: Array) -> Array:
 def strong(squared: Array, c: float) -> Array:
     """The mask ``G ≥ c · max G`` (DoGRSA Eqs. 4–5, clauses EDGE-3 and EDGE-4).
 
-    `c` is taken in whole thousandths, so that the comparison is one of integers.
+    `c` is taken in whole thousandths, so that the comparison is one of integers. `has_outline` is
+    ours, in neither paper: the mask is empty if ``max G`` is tiny, or small and no more than noise.
     """
     if not 0 <= c <= 1:
         raise ValueError(f"c is a share of the strongest gradient, within 0..1, not {c}")
@@ -76,11 +79,14 @@ def strong_edges(d_row: Array, d_col: Array, *, c: float = C, thin: bool = True)
     """Each pixel's weight as an edge, in halves: `Edges.halves` (clauses EDGE-2 to EDGE-5)."""
     squared = squared_magnitude(d_row, d_col)
     weight = crests(d_row, d_col, squared) if thin else np.uint8(2)
-    return strong(squared, c).view(np.uint8) * weight
+    return strong(squared, c) * weight
 
 
 def edges(image: ArrayLike, *, c: float = C, thin: bool = True) -> Edges:
     """An image's gradient and strong edges (clauses EDGE-1 to EDGE-5).
+
+    The defaults are our reading of Xu et al., who name no detector and draw contours one pixel
+    wide. DoGRSA uses its own `c`, and does not thin.
 
     Parameters
     ----------
