@@ -1,9 +1,10 @@
-// docs/spec/dogrsa.md, and Eq. 9 from docs/spec/matching.md.
+// docs/spec/dogrsa.md
 
-import { total } from "./arrays.mjs";
+import { mapped } from "./arrays.mjs";
 import { edges } from "./edges.mjs";
+import { total } from "./maths.mjs";
 
-/** DOGRSA-8: counts in `bins` bins, which `limitAt(k)` separates for k = 1 … bins − 1. */
+/** DOGRSA-8: counts in `bins` bins, between the rising `limitAt(k)` for k = 1 … bins − 1. */
 class Histogram {
   constructor(bins, limitAt) {
     this.counts = new Array(bins).fill(0);
@@ -12,8 +13,12 @@ class Histogram {
 
   /** A value on a limit is shared by both sides. */
   add(value, weight = 1) {
-    this.counts[this.limits.filter((limit) => limit < value).length] += weight / 2;
-    this.counts[this.limits.filter((limit) => limit <= value).length] += weight / 2;
+    let below = 0; // limits < value
+    while (below < this.limits.length && this.limits[below] < value) below++;
+    let upTo = below; // limits ≤ value
+    while (upTo < this.limits.length && this.limits[upTo] === value) upTo++;
+    this.counts[below] += weight / 2;
+    this.counts[upTo] += weight / 2;
   }
 
   /** Half of a pixel has each sign: DOGRSA-5 with `right = 0`, and DOGRSA-7 with `run = 0`. */
@@ -23,25 +28,22 @@ class Histogram {
   }
 }
 
-/** DOGRSA-7: the counts of the angles of `[rise, run]` pairs. */
-function angleCounts(pairs, bins) {
-  const tangent = (k) => Math.tan((Math.PI * k) / bins - Math.PI / 2);
-  const histogram = new Histogram(bins, (k) => Math.round(65536 * tangent(k)) / 65536);
-  for (const [rise, run] of pairs) {
+/** DOGRSA-7: the counts of the angles `tan⁻¹(rise / run)`. */
+function angleCounts(rises, runs, bins) {
     if (run === 0) histogram.addBothSigns(Infinity);
     else histogram.add(rise / run);
   }
   return histogram.counts;
 }
 
-/** DOGRSA-4, DOGRSA-5: the counts of the signed radii of `[down, right]` offsets. */
-function radiusCounts(offsets, bins) {
-  const radii = offsets.map(([down, right]) =>
-    Math.floor((Math.floor(Math.sqrt(down ** 2 + right ** 2)) + 1) / 2),
+/** DOGRSA-4, DOGRSA-5: the counts of the signed radii of the offsets. */
+function radiusCounts(downs, rights, bins) {
+  const radii = downs.map((down, i) =>
+    Math.floor((Math.floor(Math.sqrt(down ** 2 + rights[i] ** 2)) + 1) / 2),
   );
   const sum = total(radii);
   const histogram = new Histogram(bins, (k) => (2 * sum * (2 * k - bins)) / (radii.length * bins));
-  offsets.forEach(([, right], i) => {
+  rights.forEach((right, i) => {
     if (right === 0) histogram.addBothSigns(radii[i]);
     else histogram.add(right < 0 ? radii[i] : -radii[i]);
   });
@@ -58,24 +60,17 @@ function centred(coordinates) {
 /** DOGRSA-2 to DOGRSA-9 */
 export function signature({ d_row, d_col, halves }, { orientations, radii, slopes }) {
   const cols = halves.shape[1];
-  const pixels = [...halves.data.keys()].filter((i) => halves.data[i] !== 0);
+  const pixels = mapped("int32", halves, (_, i) => i).data.filter((i) => halves.data[i] !== 0);
   if (pixels.length === 0) return new Array(orientations + radii + slopes).fill(0);
   const downs = centred(pixels.map((i) => Math.floor(i / cols)));
   const rights = centred(pixels.map((i) => i % cols));
-  const offsets = downs.map((down, i) => [down, rights[i]]);
+  const atEdges = ({ data }) => pixels.map((i) => data[i]);
   return [
-    ...angleCounts(pixels.map((i) => [d_row.data[i], d_col.data[i]]), orientations), // DOGRSA-2
-    ...radiusCounts(offsets, radii),
-    ...angleCounts(offsets, slopes), // DOGRSA-6
+    ...angleCounts(atEdges(d_row), atEdges(d_col), orientations), // DOGRSA-2
+    ...radiusCounts(downs, rights, radii),
+    ...angleCounts(downs, rights, slopes), // DOGRSA-6
   ].map((count) => count / pixels.length);
 }
 
 /** DOGRSA-1 */
-export const dogrsa = (image, c, bins) => signature(edges(image, c, false), bins);
-
-/** HIK-1, HIK-2: the distance from a query to one stored histogram. */
-export function intersectionDistance(query, stored) {
-  const whole = total(stored);
-  const shared = total(stored.map((value, i) => Math.min(query[i], value)));
-  return whole === 0 ? 1 : 1 - shared / whole;
-}
+export const dogrsa = (image, { c, ...bins }) => signature(edges(image, c, false), bins);

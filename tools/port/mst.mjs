@@ -2,7 +2,9 @@
 
 import { slices } from "./arrays.mjs";
 import { odd } from "./mtp.mjs";
-import { imageForces, torqueOf, windowSums, windowTotals } from "./torque.mjs";
+import { torqueOf, windowSums, windowTotals } from "./torque.mjs";
+
+export const DESCRIPTOR_LENGTH = 363;
 
 /** `[down, right]`, anticlockwise on the screen from the right. */
 const DIRECTIONS = [[0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1], [1, 0], [1, 1]];
@@ -80,14 +82,19 @@ export function aligned(force, patches, descriptors) {
 }
 
 /** MST-7: a descriptor for each patch. */
-export function mst(image, patches, align) {
-  const force = imageForces(image);
+export function mst(force, patches, align) {
   const sumAt = windowSums(force);
-  const descriptors = patches.map((patch) =>
-    samples(patch).map(([down, right, height, width]) => {
-      const window = { height, width, diagonal: patch.diagonal };
-      return torqueOf(sumAt(patch.row + down, patch.col + right, window), window);
-    }),
-  );
+  const tables = new Map(); // thousands of patches share each window, and so its samples
+  const descriptors = patches.map((patch) => {
+    const { row, col, height, width, diagonal } = patch;
+    const key = [height, width, diagonal].join();
+    if (!tables.has(key)) tables.set(key, samples(patch));
+    const descriptor = new Float64Array(DESCRIPTOR_LENGTH);
+    tables.get(key).forEach(([down, right, height, width], i) => {
+      const window = { height, width, diagonal };
+      descriptor[i] = torqueOf(sumAt(row + down, col + right, window), window);
+    });
+    return descriptor;
+  });
   return align ? aligned(force, patches, descriptors) : descriptors;
 }

@@ -1,7 +1,8 @@
 // docs/spec/mtp.md
 
-import { grid, total } from "./arrays.mjs";
-import { area, imageForces, torqueOf, windowSums } from "./torque.mjs";
+import { grid } from "./arrays.mjs";
+import { least, total } from "./maths.mjs";
+import { area, torqueOf, windowSums } from "./torque.mjs";
 
 /** MTP-2 */
 export const odd = (x) => 2 * Math.floor(x / 2) + 1;
@@ -37,14 +38,14 @@ function around(i, [rows, cols]) {
 }
 
 /** MTP-3, MTP-4: the set of the flat indices of the candidates in one map. */
-function candidates(maps, step, shape, threshold) {
+function candidates(maps, step, shape, { threshold, all_sizes }) {
   const map = maps[step];
-  const adjacent = [maps[step - 1], maps[step + 1]].filter(Boolean);
+  const rivals = maps.filter((_, other) => all_sizes || Math.abs(other - step) === 1);
   const found = new Set();
   map.forEach((value, i) => {
     if (Math.abs(value) < threshold) return;
     const beats = (other) => (value > 0 ? other > value : other < value);
-    if (adjacent.some((other) => beats(other[i]))) return;
+    if (rivals.some((other) => beats(other[i]))) return;
     if (!around(i, shape).some((j) => beats(map[j]))) found.add(i);
   });
   return found;
@@ -69,15 +70,15 @@ function central(members) {
   const distances = members.map(
     ({ row, col }) => members.length * (row ** 2 + col ** 2) - 2 * (row * rowSum + col * colSum),
   );
-  const least = distances.reduce((a, b) => Math.min(a, b));
-  return members.filter((_, i) => distances[i] === least);
+  const nearest = least(distances);
+  return members.filter((_, i) => distances[i] === nearest);
 }
 
 /** MTP-3 to MTP-5: the `{step, row, col}` of each extremum of a ladder's flat torque maps. */
-export function extrema(maps, shape, threshold) {
+export function extrema(maps, shape, rules) {
   const found = [];
   maps.forEach((map, step) => {
-    const pending = candidates(maps, step, shape, threshold);
+    const pending = candidates(maps, step, shape, rules);
     for (const seed of pending) {
       const plateau = takePlateau(seed, pending, map, shape);
       for (const pixel of central(plateau)) found.push({ step, ...pixel });
@@ -88,8 +89,8 @@ export function extrema(maps, shape, threshold) {
 
 /** MTP-7: whether each patch is kept. Tickets can pass 2^53, so they are BigInts. */
 export function lottery(sums, areas, limit) {
-  if (sums.length <= limit) return sums.map(() => true);
-  const tickets = sums.map((sum, i) => {
+  if (sums.length <= limit) return Array.from(sums, () => true);
+  const tickets = Array.from(sums, (sum, i) => {
     const draw = (40503n * BigInt(Math.abs(sum)) + 12011n * BigInt(areas[i])) % 65521n;
     return draw * draw * BigInt(areas[i]);
   });
@@ -97,12 +98,12 @@ export function lottery(sums, areas, limit) {
   return tickets.map((ticket) => ticket <= cutoff);
 }
 
-/** MTP-6: the patches of an image, as `{row, col, height, width, diagonal, sum, torque}`. */
-export function mtp(image, scales, threshold, limit) {
-  const { shape } = image;
+/** MTP-6: the patches in these forces, as `{row, col, height, width, diagonal, sum, torque}`. */
+export function mtp(force, { scales, limit, ...rules }) {
+  const shape = force.shape.slice(1);
   const fits = (scale) => Math.max(scale, 3) <= Math.min(...shape);
   const usable = (scales ?? defaultScales(...shape)).filter(fits);
-  const sumAt = windowSums(imageForces(image));
+  const sumAt = windowSums(force);
   const mapOf = (window) =>
     grid("float64", shape, (row, col) => torqueOf(sumAt(row, col, window), window)).data;
 
@@ -110,7 +111,7 @@ export function mtp(image, scales, threshold, limit) {
   for (const diagonal of [false, true]) {
     for (const aspect of [-2, -1, 0, 1, 2]) {
       const windows = ladder(usable, aspect, diagonal);
-      for (const { step, row, col } of extrema(windows.map(mapOf), shape, threshold)) {
+      for (const { step, row, col } of extrema(windows.map(mapOf), shape, rules)) {
         const window = windows[step];
         const sum = sumAt(row, col, window);
         const key = [row, col, window.height, window.width, diagonal].join();

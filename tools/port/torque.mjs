@@ -1,25 +1,26 @@
 // docs/spec/torque.md. A window is `{height, width, diagonal}`.
 
-import { array, grid, slices } from "./arrays.mjs";
-import { clamp, edges } from "./edges.mjs";
+import { grid, mapped, slices, zeros } from "./arrays.mjs";
+import { edges } from "./edges.mjs";
+import { clamp } from "./maths.mjs";
 
 const half = (side) => Math.floor(side / 2);
 
 /** FORCE-1 to FORCE-3: each edge pixel's gradient turned by a quarter, with unit length 64. */
 export function forces({ d_row, d_col, halves }, soft) {
-  const pixels = halves.data.length;
-  const data = new Int8Array(2 * pixels);
+  const force = zeros("int8", [2, ...halves.shape]);
+  const [fRow, fCol] = slices(force);
   halves.data.forEach((weight, i) => {
     if (weight === 0) return;
     const length = Math.sqrt(d_row.data[i] ** 2 + d_col.data[i] ** 2 + soft ** 2);
-    data[i] = Math.round((32 * weight * d_col.data[i]) / length);
-    data[pixels + i] = Math.round((-32 * weight * d_row.data[i]) / length);
+    fRow[i] = Math.round((32 * weight * d_col.data[i]) / length);
+    fCol[i] = Math.round((-32 * weight * d_row.data[i]) / length);
   });
-  return array("int8", [2, ...halves.shape], data);
+  return force;
 }
 
-/** TORQUE-6: the forces that every chain uses. */
-export const imageForces = (image) => forces(edges(image, 0.15, false), 0);
+/** TORQUE-6: the forces that every chain starts from. Only a stored method sets `soft`. */
+export const imageForces = (image, { c, thin, soft = 0 }) => forces(edges(image, c, thin), soft);
 
 /**
  * TORQUE-1, TORQUE-2, TORQUE-5: an integral image of `valueAt(row, col, flatIndex)`. Returns the
@@ -90,9 +91,7 @@ export function area({ height, width, diagonal }) {
 export const torqueOf = (sum, window) => sum / (128 * area(window));
 
 /** TORQUE-4: a map of sums as torques. */
-export const normalise = (sums, window) =>
-  grid("float64", sums.shape, (row, col, i) => torqueOf(sums.data[i], window));
+export const normalise = (sums, window) => mapped("float64", sums, (sum) => torqueOf(sum, window));
 
 /** TORQUE-6 */
-export const torqueMap = (image, window) =>
-  normalise(torqueSums(imageForces(image), window), window);
+export const torqueMap = (force, window) => normalise(torqueSums(force, window), window);
