@@ -30,9 +30,12 @@ class Histogram {
 
 /** DOGRSA-7: the counts of the angles `tan⁻¹(rise / run)`. */
 function angleCounts(rises, runs, bins) {
+  const tangent = (k) => Math.tan((Math.PI * k) / bins - Math.PI / 2);
+  const histogram = new Histogram(bins, (k) => Math.round(65536 * tangent(k)) / 65536);
+  runs.forEach((run, i) => {
     if (run === 0) histogram.addBothSigns(Infinity);
-    else histogram.add(rise / run);
-  }
+    else histogram.add(rises[i] / run);
+  });
   return histogram.counts;
 }
 
