@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import Array
-from .grey import grey
-from .trim import find_ground
+from .grey import grey, shrink
+from .trim import Ground, find_ground
 
 SLANTS = (0, 30, 60)  # With right angles and a mirror, these give every copy.
 RIM = 0.15  # The share of a disc's radius over which a photograph fades out.
@@ -33,33 +33,26 @@ def turned(image: ArrayLike, degrees: float) -> Array:
     return _slanted(levels, slant, frame)
 
 
-def rounded(image: ArrayLike) -> Array:
+def rounded(image: ArrayLike, longest: int | None = None) -> Array:
     """A square image that is plain outside its inscribed disc, so that turning it loses nothing.
 
     An object on a plain background is given as much more of that background as it needs. A
-    photograph is made square by repeating its border, and fades out towards the disc's rim.
+    photograph is made square by repeating its border, and fades out towards the disc's rim. The square
+    is then shrunk to `longest`, if that is given.
     """
     levels = grey(image)
-    if ground := find_ground(levels):
-        reach = _radii(levels.shape)[~ground.covers(levels)].max()
-        side = max(*levels.shape, 2 * math.ceil(reach) + 4)
-        return np.pad(levels, _margins(levels.shape, side), constant_values=ground.level)
-    side = max(levels.shape)
-    square = np.pad(levels, _margins(levels.shape, side), "edge")
-    inset = 1 - _radii(square.shape) / (side / 2)  # 1 at the centre, and 0 on the rim.
-    kept = np.clip(inset / RIM, 0, 1)
-    rim = square[(kept > 0) & (kept < 1)]
-    plain = np.median(rim if rim.size else square)
-    return np.rint(kept * square + (1 - kept) * plain).astype(np.uint8)
+    ground = find_ground(levels)
+    square = _widened(levels, ground) if ground else _faded(levels)
+    return shrink(square, longest) if longest else square
 
 
-def turned_copies(image: ArrayLike) -> list[Array]:
+def turned_copies(image: ArrayLike, longest: int | None = None) -> list[Array]:
     """The `rounded` image and its mirror image at every multiple of 30°: 24 copies.
 
     The first is the rounded image itself. Steps of 45° do much worse, as they keep each edge at
     the same place within the 45° orientation bins that descriptors use.
     """
-    disc = rounded(image)
+    disc = rounded(image, longest)
     slanted = [_slanted(disc, slant, disc.shape) for slant in SLANTS]
     return [
         np.ascontiguousarray(np.rot90(face, right_angles))
@@ -67,6 +60,22 @@ def turned_copies(image: ArrayLike) -> list[Array]:
         for face in (each, np.fliplr(each))
         for right_angles in range(4)
     ]
+
+
+def _widened(levels: Array, ground: Ground) -> Array:
+    reach = _radii(levels.shape)[~ground.covers(levels)].max()
+    side = max(*levels.shape, 2 * math.ceil(reach) + 4)
+    return np.pad(levels, _margins(levels.shape, side), constant_values=ground.level)
+
+
+def _faded(levels: Array) -> Array:
+    side = max(levels.shape)
+    square = np.pad(levels, _margins(levels.shape, side), "edge")
+    inset = 1 - _radii(square.shape) / (side / 2)  # 1 at the centre, and 0 on the rim.
+    kept = np.clip(inset / RIM, 0, 1)
+    rim = square[(kept > 0) & (kept < 1)]
+    plain = np.median(rim if rim.size else square)
+    return np.rint(kept * square + (1 - kept) * plain).astype(np.uint8)
 
 
 def _slanted(levels: Array, degrees: float, frame: tuple[int, ...]) -> Array:

@@ -58,6 +58,11 @@ def test_no_copy_cuts_the_corners_off_an_object_on_a_plain_background():
         assert not (copy[[0, -1]].any() or copy[:, [0, -1]].any())
 
 
+def test_copies_are_shrunk_once_they_are_rounded():
+    image = np.pad(np.full((40, 40), 250, np.uint8), 2)
+    assert {copy.shape for copy in turned_copies(image, 44)} == {(44, 44)}
+
+
 def test_a_rounded_photograph_keeps_its_middle_and_forgets_its_corners():
     square, spoilt = PHOTOGRAPH[:, :48], PHOTOGRAPH[:, :48].copy()
     spoilt[:6, :6] = spoilt[-6:, -6:] = 0
