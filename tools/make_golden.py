@@ -133,6 +133,9 @@ def image_cases():
     yield case("trim", "grainy", "TRIM-2", "a grainy ground taken for part of the object", grainy, 300)
     yield case("trim", "letterbox", "TRIM-3 TRIM-5", "bars kept; a margin round a photograph", framed(GRAIN // 2 + 100, 0, ((4, 4), (0, 0))), 300)
     yield case("trim", "touching", "TRIM-3", "a silhouette that touches its frame left as it is", painted((11, 11), 0, (disc((11, 11), (5, 5), 5), 200)), 300)
+    whiskered = framed(logo.repeat(4, 0).repeat(4, 1), 255, ((3, 3), (60, 3)))
+    whiskered[20, 5:60] = 200
+    yield case("trim", "twice", "TRIM-7", "a tip that fades in shrinking left in the frame", whiskered, 24)
     yield case("trim", "no-ground", "TRIM-3", "a photograph cut", GRAIN, 9)
 
     yield case("gradient", "grain", "EDGE-1", "swapped axes, a sign, or another border", GRAIN)

@@ -90,7 +90,7 @@ def patches(given: Values, expected: Values, actual: Values, u: float) -> Values
         moved = sum(abs(answer[key] - got[key]) > TORQUE for key in answer.keys() & got.keys())
         return moved + len(answer.keys() ^ got.keys())
 
-    ties = max(Counter(area(*key[2:]) for key in got).values(), default=0)
+    ties = max(Counter(int(area(*key[2:])) for key in got).values(), default=0)
     if limit is not None and len(got) - ties >= limit:
         raise Mismatch(f"{len(got)} patches, for a limit of {limit}, and too few of them tie")
     rows = [

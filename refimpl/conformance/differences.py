@@ -58,7 +58,7 @@ def _listed(values: Array) -> str:
 def _seam(index: Array) -> str:
     for tile in TILES if len(index) >= 8 else ():
         seam = tile * np.maximum(1, np.rint((index + 0.5) / tile))
-        if abs(index + 0.5 - seam).max() <= min(tile / 8, 8):
+        if abs(index + 0.5 - seam).max() <= min(tile / 16, 8):
             return f"all beside multiples of {tile}, as at a seam between tiles"
     return ""
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..image import Array, clutter
+from ..matching.calibration import Calibration
 from ..pipelines.coders import Coder, Llc
 from ..pipelines.extractors import Dogrsa, MtpMst
 from ..pipelines.index import Index
@@ -116,6 +117,15 @@ def _samples(seed: int) -> Iterator[tuple[str, str, Callable[[], Recognizer | In
         numbers = np.unique(names, return_inverse=True)[1]
         return Recognizer(method, seed=seed, **options).fit(images, [labels[i] for i in numbers])
 
+    def doubting_model() -> Recognizer:
+        """Its threshold lies amid the pictures' best scores, so that some of them are unknown."""
+        trained = model(odd_dogrsa, NAMES, unknown="other", no_contours="none")
+        scores = trained.decision_function(list(pictures(odd_dogrsa.longest, seed).values()))
+        threshold = float(scores[scores.any(axis=1)].max(axis=1).mean())
+        calibration = Calibration(sharpness=1.0, threshold=threshold)
+        trained.classifier_ = replace(trained.classifier_, calibration=calibration)
+        return trained
+
     def index(method: Method) -> Index:
         """Many entries are equal, so that their keys decide their order, and one is blank."""
         images = _training(seed)[0]
@@ -131,7 +141,7 @@ def _samples(seed: int) -> Iterator[tuple[str, str, Callable[[], Recognizer | In
     )
     yield "predict", "odd-dogrsa", partial(model, odd_dogrsa, NAMES)
     yield "predict", "trimmed", partial(model, replace(odd_dogrsa, trim=True), NAMES)
-    yield "predict", "unknown", partial(model, odd_dogrsa, NAMES, unknown="other")
+    yield "predict", "unknown", doubting_model
     yield "search", "odd-mst", partial(index, odd_mst)
     yield "search", "odd-dogrsa", partial(index, odd_dogrsa)
     yield "search", "odd-dogrsa-by-columns", partial(index, odd_dogrsa)

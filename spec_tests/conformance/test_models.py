@@ -47,6 +47,8 @@ def test_a_bug_in_the_glue_is_blamed_on_its_step(bug, tmp_path):
     checks = [check for check in samples.sample_checks(tmp_path, 0) if check.op == op]
     if "by rows" in name or name == "no square roots":
         checks = [c for c in checks if ("dogrsa" in c.id) == (clause != "MODEL-3")]
+    if name == "never unknown":
+        checks = [check for check in checks if "unknown" in check.id]
     outcomes = run_checks(Functions({op: function}), checks, "exact")
     first = next(outcome for outcome in outcomes if outcome.status != "passed")
     assert first.detail.splitlines()[0].endswith(f"({clause})")

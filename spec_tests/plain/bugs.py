@@ -161,6 +161,7 @@ EDITS = [
     ("trim", "TRIM-3", "silhouettes must not touch", grey.trimmed_once, " or v >= contrast - reach", ""),
     ("trim", "TRIM-4", "the box one too long", grey.trimmed_once, "max(row) + 1", "max(row) + 2"),
     ("trim", "TRIM-5", "a margin round photographs", grey.trimmed_once, "photograph or ", ""),
+    ("trim", "TRIM-7", "trimmed only once", grey.trim, "trim(again, longest)", "again"),
     ("trim", "TRIM-6", "the margin added to longest", grey.trimmed_once, "2 * margin(longest)", "0"),
 ]
 # fmt: on

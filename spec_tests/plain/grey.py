@@ -145,6 +145,19 @@ def margin(length):
     return 2 + length // 16
 
 
+def is_photograph(shown, away, reach):
+    unfilled = Fraction(sum(v <= reach for v in border(away)), len(border(away)))
+    rows, cols = (range(math.ceil(n / 16), n - math.ceil(n / 16)) for n in shown.shape)
+    cross = [(0, 0), (0, 1), (1, 0), (0, -1), (-1, 0)]
+    inside = [
+        (r, c) for r in rows for c in cols if all(away[r + i, c + j] > reach for i, j in cross)
+    ]
+    body = [int(shown[place]) for place in inside]
+    usual = median(body or [0])
+    varied = Fraction(sum(abs(v - usual) > 2 * reach for v in body), len(body) or 1)
+    return (unfilled < 1 / 4 and varied > 1 / 4) or (unfilled < 1 / 8 and varied > 1 / 32)
+
+
 def trimmed_once(image, longest):
     corners = [int(image[r, c]) for r in (0, -1) for c in (0, -1)]
     ground = median([*corners, median(border(image))])
@@ -159,12 +172,8 @@ def trimmed_once(image, longest):
         return shrink(image, longest)
     row, col = np.nonzero(away > reach)
     box = np.s_[min(row) : max(row) + 1, min(col) : max(col) + 1]
-    shown, away, reach = image[box], away[box], contrast // 16
-    covered = [v <= reach for v in border(away)]
-    inked = shown[away > reach].tolist()
-    usual = median(inked)
-    even = [abs(v - usual) <= reach for v in inked]
-    photograph = 4 * sum(covered) < len(covered) and 4 * sum(even) < 3 * len(even)
+    shown = image[box]
+    photograph = is_photograph(shown, away[box], contrast // 16)
     room = longest - 2 * margin(longest)
     if photograph or room < 1:
         return shrink(grey(shown), longest)
