@@ -77,6 +77,7 @@ PICTURES = [at(225, 300), at(300, 197, style="speckle"), at(37, 1100), at(1061, 
 MEGAPIXEL = [at(1031, 1100)]
 WINDOWED = [
     *PICTURES,
+    at(299, 300, style="rings", height=3, width=5, diagonal=False),
     at(300, 300, style="rings", height=241, width=339, diagonal=False),
     at(263, 300, style="rings", height=481, width=339, diagonal=True),
 ]

@@ -11,7 +11,7 @@ import refimpl
 from refimpl.conformance import steps
 from refimpl.conformance.operations import OPERATIONS
 from refimpl.matching.distances import DISTANCES
-from refimpl.pipelines.coders import Coder, Vlad
+from refimpl.pipelines.coders import Bag, Coder, Vlad
 from refimpl.pipelines.encoder import Encoder
 from refimpl.pipelines.methods import Method
 
@@ -121,8 +121,8 @@ def default_regulariser(coder, features, learned, words=None, encode=Coder.encod
     return encode(coder, features, learned, words)
 
 
-def whole_pyramid(coder, features, learned, words=None, encode=Coder.encode):
-    coder = replace(coder, grids=(4, 2, 1)) if hasattr(coder, "fuzziness") else coder
+def coarsest_grid_first(coder, features, learned, words=None, encode=Coder.encode):
+    coder = replace(coder, grids=coder.grids[::-1]) if isinstance(coder, Bag) else coder
     return encode(coder, features, learned, words)
 
 
@@ -197,8 +197,8 @@ WRONG = [
     ("predict", "MODEL-3", "centres read by rows", "exact", by_rows("predict")),
     ("predict", "MODEL-4", "the default regulariser", "exact",
      patched("predict", Coder, "encode", default_regulariser)),
-    ("predict", "BOW-1", "a pyramid for a bag", "exact",
-     patched("predict", Coder, "encode", whole_pyramid)),
+    ("search", "BOW-1", "the coarsest grid first", "exact",
+     patched("search", Coder, "encode", coarsest_grid_first)),
     ("predict", "VLAD-1", "places not scaled", "exact",
      patched("predict", Vlad, "points", unplaced)),
     ("predict", "MODEL-5", "weights left out", "exact",
