@@ -3,11 +3,15 @@
 A patch is 4 × 4 *cells*, and each cell holds how much gradient points in each of 8 *directions*.
 """
 
+from operator import index
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..image import Array
 from ..image.edges import gradient, squared_magnitude
+from ..kernels.histograms import circular_histograms
+from ..kernels.separable import filtered_on_grid
 
 CELLS = 4
 DIRECTIONS = 8
@@ -30,17 +34,9 @@ def direction_planes(d_row: Array, d_col: Array) -> Array:
     (rows, cols, 8) float32 array
         Direction 0 points right and direction 2 points up.
     """
-    magnitude = np.sqrt(squared_magnitude(d_row, d_col), dtype=np.float32).ravel()
-    direction = np.arctan2(-d_row, d_col).ravel() * np.float32(DIRECTIONS / (2 * np.pi))
-    below = np.floor(direction)
-    upper_share = magnitude * (direction - below)
-    lower = below.astype(np.int8)
-    planes = np.zeros(d_row.size * DIRECTIONS, np.float32)
-    pixel = np.arange(0, planes.size, DIRECTIONS)
-    wrap = DIRECTIONS - 1  # For a power of two, `& wrap` is the remainder, and far faster than `%`.
-    planes[pixel + (lower & wrap)] = magnitude - upper_share
-    planes[pixel + ((lower + 1) & wrap)] = upper_share
-    return planes.reshape(*d_row.shape, DIRECTIONS)
+    magnitude = np.sqrt(squared_magnitude(d_row, d_col), dtype=np.float32)
+    direction = np.arctan2(-d_row, d_col, dtype=np.float32) * np.float32(DIRECTIONS / (2 * np.pi))
+    return circular_histograms(direction, magnitude, DIRECTIONS)
 
 
 def cell_weights(size: int) -> Array:
@@ -60,18 +56,17 @@ def cell_weights(size: int) -> Array:
     return (triangle * np.exp(-2 * (offset / size) ** 2)).astype(np.float32)
 
 
-def pool(planes: Array, row: Array, col: Array, size: int) -> Array:
-    """Sum the planes over the cells of a patch at every pair of `row` and `col` (clause SIFT-3).
+def pooled_on_grid(planes: Array, size: int, step: int) -> tuple[Array, Array, Array]:
+    """Sum the planes over the cells of each patch of the grid (clauses SIFT-1 and SIFT-3).
 
     Returns
     -------
-    (len(row) · len(col), 128) float32 array
+    pooled : (n, 128) float32 array, by cell row, then cell column, then plane
+    row, col : (n,) integer arrays of centres, in raster order
     """
-    # A pixel's weight is a row's weight times a column's, so the axes are summed one at a time.
-    weights = cell_weights(size)
-    sums = _pool_axis(planes, row, weights)  # Row, cell row, image column, direction.
-    sums = _pool_axis(np.moveaxis(sums, 2, 0), col, weights)  # Col, cell col, row, cell row, dir.
-    return sums.transpose(2, 0, 3, 1, 4).reshape(-1, LENGTH)
+    row, col = (grid(side, size, step) for side in planes.shape[:2])
+    pooled = filtered_on_grid(planes, cell_weights(size), row, col)
+    return pooled.reshape(-1, LENGTH), np.repeat(row, len(col)), np.tile(col, len(row))
 
 
 def normalise(pooled: Array) -> Array:
@@ -102,24 +97,8 @@ def dense_sift(image: ArrayLike, *, size: int = 16, step: int = 8) -> tuple[Arra
     descriptors : (n, 128) float32 array, by cell row, then cell column, then direction
     row, col : (n,) integer arrays of centres, in raster order
     """
-    return on_grid(direction_planes(*gradient(image)), size, step)
-
-
-def on_grid(planes: Array, size: int, step: int) -> tuple[Array, Array, Array]:
-    """`dense_sift` from an image's `direction_planes`, which serve every size."""
+    size, step = index(size), index(step)
     if size < CELLS or step < 1:
         raise ValueError(f"size must be at least {CELLS} and step at least 1, not {size}, {step}")
-    row, col = (grid(side, size, step) for side in planes.shape[:2])
-    return normalise(pool(planes, row, col, size)), np.repeat(row, len(col)), np.tile(col, len(row))
-
-
-def _pool_axis(values: Array, centres: Array, weights: Array) -> Array:
-    """Replace the first axis by two, centre and cell, with nothing beyond its ends."""
-    reach = weights.shape[1] // 2
-    lines = values.reshape(len(values), -1)
-    sums = np.empty((len(centres), CELLS, lines.shape[1]), np.float32)
-    for centre, out in zip(centres.tolist(), sums, strict=True):
-        window = lines[max(centre - reach, 0) : centre + reach + 1]
-        missing = max(reach - centre, 0)
-        np.matmul(weights[:, missing : missing + len(window)], window, out=out)
-    return sums.reshape(len(centres), CELLS, *values.shape[1:])
+    pooled, row, col = pooled_on_grid(direction_planes(*gradient(image)), size, step)
+    return normalise(pooled), row, col

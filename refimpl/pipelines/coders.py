@@ -12,7 +12,16 @@ from ..coding.kmeans import count_distinct, kmeans
 from ..coding.llc import NEIGHBOURS, REGULARISER, llc_weights
 from ..coding.nearest import nearest
 from ..coding.spm import GRIDS, pyramid_histogram, spm
-from ..coding.vlad import LEAST_SPREAD, half_whitening, placed, residual_sums, spreads
+from ..coding.vlad import (
+    LEAST_SPREAD,
+    centrality,
+    half_whitening,
+    placed,
+    residual_sums,
+    soft_shares,
+    soft_vlad,
+    spreads,
+)
 from ..files.store import Arrays
 from ..image import Array
 from .parameters import Amount, Count, Few, Parameters, Positive, Within
@@ -199,11 +208,38 @@ class Vlad(Codebook):
     def pool(self, features: Features, learned: Arrays, words: Array) -> Array:
         centres, deviations = learned["centres"], learned["spreads"]
         vector = residual_sums(features.descriptors, words[:, 0], centres, deviations)
-        return np.pad(vector, (0, self.length(0) - len(vector)))  # For a smaller codebook.
+        return self._padded(vector)
+
+    def _padded(self, vector: Array) -> Array:
+        """A smaller codebook than was asked for gives a vector of the same length."""
+        return np.pad(vector, (0, self.length(0) - len(vector)))
 
     def _places(self, features: Features) -> Array:
-        middles = np.column_stack([features.row, features.col]) + 0.5
-        return (self.place * (middles / features.shape - 0.5)).astype(np.float32)
+        return (self.place * _from_middle(features)).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class SoftVlad(Vlad):
+    """`Vlad` that shares each point between words, and favours the middle (VLAD-4 to VLAD-7)."""
+
+    sharpness: Amount = 40
+    focus: Annotated[float, Within(0.1, 10**9)] = 0.25
+    """How far from the middle, as a share of the image's side, a point keeps most of its weight."""
+
+    @property
+    def nearest_words(self) -> int:
+        return 0
+
+    def pool(self, features: Features, learned: Arrays, words: Any) -> Array:
+        points, centres = features.descriptors, learned["centres"]
+        weights = centrality(_from_middle(features), self.focus).astype(points.dtype)
+        shares = soft_shares(points, centres, self.sharpness)
+        return self._padded(soft_vlad(points, weights, shares, centres, learned["spreads"]))
+
+
+def _from_middle(features: Features) -> Array:
+    """``(n, 2)`` places, from −½ to ½ along each side of the image."""
+    return (np.column_stack([features.row, features.col]) + 0.5) / features.shape - 0.5
 
 
 def _check_array(learned: Arrays, name: str, *sides: int | range) -> None:

@@ -5,12 +5,13 @@ from typing import Annotated, Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from ..baselines import coarse_sift, sift
 from ..baselines.kas import kas
 from ..baselines.shape_context import shape_context
-from ..baselines.sift import direction_planes, grid, on_grid
 from ..coding.spm import unit
 from ..image import Array
 from ..image.edges import C, edges
+from ..image.grey import shrink
 from ..signatures.dogrsa import dogrsa
 from ..signatures.joint import dogrsa_joint
 from ..signatures.polar import dogrsa_polar
@@ -22,6 +23,9 @@ from ..torque.integral import square_sums
 from ..torque.patches import Patches, normalise
 from .coders import Features
 from .parameters import Amount, Count, Few, Parameters, Pixels, Share, Within
+
+SiftSize = Annotated[int, Within(sift.CELLS, 10_000)]
+LEAST_ROOTED = 0.05  # With `root`, a SIFT descriptor's squared length must pass this.
 
 
 @runtime_checkable
@@ -45,7 +49,13 @@ class MtpMst(Parameters):
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
         force = forces(*edges(image, c=self.c, thin=self.thin), soft=self.soft)
-        patches = detect(force, scales=self.scales, threshold=self.threshold, limit=self.limit)
+        patches = detect(
+            force,
+            scales=self.scales,
+            threshold=self.threshold,
+            limit=self.limit,
+            all_sizes=self.all_sizes,
+        )
         return _bright_and_dark(force, patches, self.align)
 
 
@@ -56,11 +66,15 @@ class DenseMst(Parameters):
     sides: tuple[Pixels, ...]
     step: Pixels = 6
     c: Share = C
+    soft: Amount = 0
+    longest: Pixels | None = None
+    """Shrink the image further first, until no side is longer."""
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
-        force = forces(*edges(image, c=self.c, thin=False))
+        image = image if self.longest is None else shrink(image, self.longest)
+        force = forces(*edges(image, c=self.c, thin=False), soft=self.soft)
         sides = np.array([side for side in self.sides if side <= min(image.shape)], int)
-        axes = (grid(side, 3, self.step) for side in image.shape)
+        axes = (sift.grid(side, 3, self.step) for side in image.shape)
         side, row, col = (each.ravel() for each in np.meshgrid(sides, *axes, indexing="ij"))
         torque = normalise(square_sums(force, row, col, side), side, side)
         patches = Patches(row, col, side, side, np.zeros(len(row), bool), torque)
@@ -71,20 +85,46 @@ class DenseMst(Parameters):
 class DenseSift(Parameters):
     """SIFT descriptors on a grid, at each of several sizes."""
 
-    sizes: tuple[Annotated[int, Within(4, 10_000)], ...] = (16,)
+    sizes: tuple[SiftSize, ...] = (16,)
     step: Pixels = 8
     root: bool = False
     """Take square roots, as RootSIFT does, and drop the faint descriptors."""
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
-        d_row, d_col, halves = edges(image, thin=False)
-        seen = np.s_[:] if halves.any() else np.s_[:1, :1]  # No patch fits in a single pixel.
-        planes = direction_planes(d_row[seen], d_col[seen])
-        found = _join(image, [on_grid(planes, size, self.step) for size in self.sizes])
+        planes = sift.direction_planes(*_gradient_if_contours(image))
+        found = _join(image, [sift.pooled_on_grid(planes, size, self.step) for size in self.sizes])
+        found = found._replace(descriptors=sift.normalise(found.descriptors))
         if self.root:
-            found = _pick(found, np.vecdot(found.descriptors, found.descriptors) > 0.05)
+            found = _pick(found, np.vecdot(found.descriptors, found.descriptors) > LEAST_ROOTED)
             found = found._replace(descriptors=unit(np.sqrt(found.descriptors)))
         return (found,)
+
+
+@dataclass(frozen=True)
+class CoarseSift(Parameters):
+    """Our variants of SIFT: one set for each kind of `votes`. Lengths are in blocks, not pixels."""
+
+    votes: tuple[str, ...] = tuple(coarse_sift.VOTES)
+    sizes: tuple[SiftSize, ...] = (6, 8, 12, 16)
+    step: Count = 2
+    across: Count = 75
+    """About this many blocks span the image's longer side."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for kind in set(self.votes) - coarse_sift.VOTES.keys():
+            raise ValueError(f"no votes {kind!r}: choose from {', '.join(coarse_sift.VOTES)}")
+
+    def __call__(self, image: Array) -> tuple[Features, ...]:
+        d_row, d_col = _gradient_if_contours(image)
+        block = coarse_sift.block_side(image.shape, self.across)
+        planes = (coarse_sift.VOTES[kind](d_row, d_col, block) for kind in self.votes)
+        return tuple(map(self._described, planes))
+
+    def _described(self, planes: Array) -> Features:
+        parts = [sift.pooled_on_grid(planes, size, self.step) for size in self.sizes]
+        found = _join(planes, parts)
+        return found._replace(descriptors=coarse_sift.rooted(found.descriptors))
 
 
 @dataclass(frozen=True)
@@ -144,6 +184,12 @@ class DogrsaPolar(Parameters):
         return (_whole(image, dogrsa_polar(image)),)
 
 
+def _gradient_if_contours(image: Array) -> tuple[Array, Array]:
+    """The image's gradient or, if it has no edges, that of one pixel, in which no patch fits."""
+    d_row, d_col, halves = edges(image, thin=False)
+    return (d_row, d_col) if halves.any() else (d_row[:1, :1], d_col[:1, :1])
+
+
 def _bright_and_dark(force: Array, patches: Patches, align: bool) -> tuple[Features, ...]:
     """Descriptors at length one, of the patches with positive and with negative torque."""
     bright, dark = np.flatnonzero(patches.torque > 0), np.flatnonzero(patches.torque < 0)
@@ -156,7 +202,7 @@ def _bright_and_dark(force: Array, patches: Patches, align: bool) -> tuple[Featu
 
 def _join(image: Array, parts: list[tuple[Array, Array, Array]]) -> Features:
     descriptors, row, col = map(np.concatenate, zip(*parts, strict=True))
-    return Features(descriptors, row, col, image.shape)
+    return Features(descriptors, row, col, image.shape[:2])
 
 
 def _pick(found: Features, mask: Any) -> Features:

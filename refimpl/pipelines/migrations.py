@@ -6,6 +6,7 @@ from typing import Any
 ADDED_IN_FORMAT_2: dict[str, dict[str, Any]] = {
     "Method": {"trim": False, "draft": False},
     "MtpMst": {"all_sizes": False},
+    "DenseMst": {"soft": 0, "longest": None},
 }
 
 
