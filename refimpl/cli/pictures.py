@@ -6,11 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.backend_bases import FigureCanvasBase
-from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
-from matplotlib.patches import Polygon
 
 from ..files.images import UnreadableImage, read_image
 from ..files.writing import check_outputs, replacing
@@ -21,13 +18,14 @@ from ..pipelines.index import Match
 from ..signatures.dogrsa import centroid, dogrsa
 from ..torque.descriptor import mst
 from ..torque.detector import mtp
+from ..torque.forces import forces
 from ..torque.maps import torque_map
-from ..torque.patches import Patches, area
-from ..torque.sampling import DIRECTIONS, SAMPLES, SCALES, samples
+from ..torque.patches import area
+from ..torque.sampling import DIRECTIONS, SAMPLES, samples
+from .drawing import BRIGHT, centred, edge_colours, outline, signed, standouts
 from .output import plain
 
-BRIGHT, DARK = "#e4572e", "#1f8fff"
-MOST_MATCHES = 29
+MOST_MATCHES, MOST_PATCHES = 29, 6
 
 
 def check(path: str, *, inputs: Iterable[str] = ()) -> None:
@@ -47,27 +45,24 @@ def stages(image: Array) -> Figure:
     """Edges, torque, patches and a descriptor; then DoGRSA's centroid and histograms."""
     figure = Figure((13, 6.4), layout="constrained")
     panels = figure.subplot_mosaic("abc;def")
-    d_row, d_col, halves = edges(image)
-    hues = colormaps["hsv"](np.arctan2(-d_row, d_col) / (2 * np.pi) % 1)[..., :3]
-    _image(panels["a"], hues * (halves > 0)[..., None], "Edges, by orientation")
+    _image(panels["a"], edge_colours(forces(*edges(image))), "Edges, by orientation")
 
     patches = mtp(image)
-    bright, dark = (_standouts(patches, sign) for sign in (1, -1))
-    chosen = sorted(bright + dark, key=lambda p: -abs(p.torque[0]) * _pixels(p)[0] ** 0.25)[:1]
-    side = int(np.sqrt(_pixels(chosen[0])[0])) | 1 if chosen else 3
+    shown = standouts(patches, MOST_PATCHES)
+    chosen = shown[:1]
+    side = int(np.sqrt(area(chosen.height, chosen.width, chosen.diagonal).max(initial=9))) | 1
     _signed(panels["b"], torque_map(image, side, side), f"Torque of {side} × {side} patches")
     _image(panels["c"], image, "Strongest patches: bright (red), dark (blue)")
-    for found, colour in ((bright, BRIGHT), (dark, DARK)):
-        for patch in found:
-            panels["c"].add_patch(Polygon(_corners(patch), fill=False, color=colour, linewidth=1.5))
+    outline(panels["c"], shown)
 
     _image(panels["d"], image, "MST samples of one patch, at its own scale")
-    for patch in chosen:
-        values = mst(image, patch, align=False)[0, :-SCALES].reshape(SCALES, -1)[1]
-        window = samples(patch.height[0], patch.width[0], diagonal=patch.diagonal[0])
-        row, col = window[: DIRECTIONS * SAMPLES, :2].T + np.array([patch.row, patch.col])
-        panels["d"].add_patch(Polygon(_corners(patch), fill=False, color="gold"))
-        panels["d"].scatter(col, row, 16, values, cmap="RdBu_r", norm=_centred(values))
+    if len(chosen):
+        middle_scale = slice(DIRECTIONS * SAMPLES, 2 * DIRECTIONS * SAMPLES)
+        values = mst(image, chosen, align=False)[0, middle_scale]
+        layout = samples(chosen.height[0], chosen.width[0], chosen.diagonal[0])[middle_scale]
+        row, col = chosen.row + layout[:, 0], chosen.col + layout[:, 1]
+        outline(panels["d"], chosen)
+        panels["d"].scatter(col, row, 16, values, cmap="RdBu_r", norm=centred(values))
 
     strong = edges(image, c=0.1, thin=False).halves > 0
     _image(panels["e"], 255 * ~strong, "DoGRSA's edges and their centroid")
@@ -122,34 +117,6 @@ def confusion(counts: Array, names: Sequence[str]) -> Figure:
     return figure
 
 
-def _standouts(patches: Patches, sign: int) -> list[Patches]:
-    """The strongest few of one sign, upright and diagonal, with none near another's centre."""
-    side = np.sqrt(_pixels(patches))
-    found = []
-    for diagonal in (False, True):
-        # Tiny patches on any thin line have the greatest torque, and would hide the objects.
-        left = (sign * patches.torque > 0) & (patches.diagonal == diagonal)
-        left &= side >= side.max(initial=0) / 8
-        for _ in range(3):
-            if left.any():
-                best = np.argmax(left * abs(patches.torque))
-                found.append(patches[best])
-                apart = np.hypot(patches.row - patches.row[best], patches.col - patches.col[best])
-                left &= apart > (side + side[best]) / 2
-    return found
-
-
-def _pixels(patches: Patches) -> Array:
-    return area(patches.height, patches.width, patches.diagonal)
-
-
-def _corners(patch: Patches) -> Array:
-    """(4, 2) columns and rows."""
-    u, v = np.array([[1, 1, -1, -1], [1, -1, -1, 1]]) / 2 * [patch.height, patch.width]
-    down, right = ((u + v) / 2, (u - v) / 2) if patch.diagonal[0] else (u, v)
-    return np.column_stack([patch.col + right, patch.row + down])
-
-
 def _image(axes: Any, image: Array, title: str, size: int = 11) -> None:
     axes.imshow(image, "gray", vmin=0, vmax=255)
     axes.set(xticks=[], yticks=[], autoscale_on=False)
@@ -157,12 +124,8 @@ def _image(axes: Any, image: Array, title: str, size: int = 11) -> None:
 
 
 def _signed(axes: Any, values: Array, title: str) -> None:
-    axes.figure.colorbar(axes.imshow(values, "RdBu_r", norm=_centred(values)), shrink=0.7)
+    axes.figure.colorbar(signed(axes, values), shrink=0.7)
     axes.set(xticks=[], yticks=[], title=title)
-
-
-def _centred(values: Array) -> CenteredNorm:
-    return CenteredNorm(halfrange=abs(values).max() or 1)
 
 
 def _label(name: str) -> str:

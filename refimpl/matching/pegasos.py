@@ -33,9 +33,19 @@ def descend(
 ) -> Array:
     """From ``w = 0``, take a `pegasos_step` at each vector of `order`, for every class at once.
 
+    `x` stands for the vectors, and its `mean_iterate` runs this loop, several steps at a time::
+
+        w = 0
+        for t, i in enumerate(order, 1):
+            keep, gain = update(t, i, w @ x[i])
+            w = keep * w + gain * x[i]
+
+    So ``w`` is always ``Σ a[i] x[i]``, and is held as those coefficients. Pegasos's optional
+    projection is left out.
+
     Returns
     -------
-    (n, classes) coefficients of the vectors in the mean of ``w`` over the second half (SVM-2)
+    (n, classes) coefficients of the mean of ``w`` over the steps ``t > T / 2`` (SVM-2)
     """
 
     def update(t: Array, i: Array, score: Array) -> tuple[Array, Array]:

@@ -74,7 +74,3 @@ def greatest_shift(descriptors: Array) -> Array:
         greater = rival[each, first_difference] > best[each, first_difference]
         best[greater], direction_of_best[greater] = rival[greater], direction
     return direction_of_best
-
-
-SHIFTS = np.tile(np.arange(LENGTH), (DIRECTIONS, 1))  # descriptor[SHIFTS[d]] is shifted by d.
-shift(SHIFTS, np.arange(DIRECTIONS))

@@ -9,6 +9,7 @@ from PIL import Image
 import refimpl
 from refimpl.cli.arguments import parser
 from spec_tests.support import ROOT, drawn
+from tools import signatures
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
@@ -45,6 +46,28 @@ def test_links_lead_somewhere():
         for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
     ]
     assert [(page, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_api_page_shows_true_signatures():
+    """To mend it, run ``python -m tools.signatures``."""
+    page = signatures.PAGE.read_text()
+    assert "`torque_map(image, height, width, diagonal=False, *, c=0.15, thin=True)`" in page
+    assert signatures.refreshed(page) == page
+
+
+def test_the_papers_page_names_functions_clauses_and_tests_that_exist():
+    page = (ROOT / "docs/papers.md").read_text()
+    functions = re.findall(r"\[`(\w+)`\]\(\.\./(\S+?\.py)\)", page)
+    tests = "".join(path.read_text() for path in ROOT.glob("spec_tests/**/test_*.py"))
+    spec = "".join(path.read_text() for path in ROOT.glob("docs/spec/*.md"))
+    assert len(functions) > 20
+    assert [
+        name for name, path in functions if f"def {name}(" not in (ROOT / path).read_text()
+    ] == []
+    assert [name for name in re.findall(r"`(test_\w+)`", page) if f"def {name}(" not in tests] == []
+    assert [
+        name for name in re.findall(r"\| ([A-Z]+-\d+) \|", page) if f"**{name}**" not in spec
+    ] == []
 
 
 def test_every_public_name_method_and_option_is_documented():
