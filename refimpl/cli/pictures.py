@@ -25,7 +25,7 @@ from ..torque.sampling import DIRECTIONS, SAMPLES, samples
 from .drawing import BRIGHT, centred, edge_colours, outline, signed, standouts
 from .output import plain
 
-MOST_MATCHES, MOST_PATCHES = 29, 6
+MOST_MATCHES, MOST_PATCHES = 29, 9
 
 
 def check(path: str, *, inputs: Iterable[str] = ()) -> None:
@@ -49,8 +49,9 @@ def stages(image: Array) -> Figure:
 
     patches = mtp(image)
     shown = standouts(patches, MOST_PATCHES)
-    chosen = shown[:1]
-    side = int(np.sqrt(area(chosen.height, chosen.width, chosen.diagonal).max(initial=9))) | 1
+    areas = area(shown.height, shown.width, shown.diagonal)
+    chosen = shown[np.argsort(areas)[-1:]]  # The largest, if there is any.
+    side = int(np.sqrt(areas.max(initial=9))) | 1
     _signed(panels["b"], torque_map(image, side, side), f"Torque of {side} × {side} patches")
     _image(panels["c"], image, "Strongest patches: bright (red), dark (blue)")
     outline(panels["c"], shown)

@@ -6,7 +6,8 @@ import pytest
 from skimage.feature import SIFT, hog
 
 import refimpl
-from refimpl.torque.maps import torque_maps
+from refimpl.kernels.windows import Window
+from refimpl.torque.integral import sum_maps
 from refimpl.torque.patches import ASPECTS, fitting_scales
 
 
@@ -30,8 +31,10 @@ def upright(force):
 
 
 def our_maps(force):
-    for window, sums in torque_maps(force, upright(force), False):
-        yield window, sums[:, : force.shape[2]]
+    windows = [Window(height, width, False) for height, width in sorted(upright(force))]
+    maps = sum_maps(force, windows)
+    for window in windows:
+        yield window[:2], maps.everywhere(window).values
 
 
 def opencv_maps(force):
@@ -58,13 +61,18 @@ def test_torque_maps(timed, images, side):
     each(timed, "torque maps, upright shapes", side, lambda f: sum(1 for _ in maps(f)), forces)
 
 
-@pytest.mark.parametrize("side", ["ours", "scikit-image SIFT"])
+@pytest.mark.parametrize("side", ["ours", "ours, unthinned, 10,000", "scikit-image SIFT", "OpenCV SIFT"])
 def test_mtp_and_mst(timed, images, side):
-    def ours(image):
-        return refimpl.mst(image, refimpl.mtp(image, limit=10_000))
+    def ours(**options):
+        return lambda image: refimpl.mst(image, refimpl.mtp(image, **options))
 
-    run = ours if side == "ours" else lambda image: SIFT().detect_and_extract(image)
-    each(timed, "mtp and mst, 10,000 patches", side, run, images, rounds=7)
+    sides = {
+        "ours": ours(),
+        "ours, unthinned, 10,000": ours(thin=False, limit=10_000),
+        "scikit-image SIFT": lambda image: SIFT().detect_and_extract(image),
+        "OpenCV SIFT": lambda image: cv2.SIFT_create().detectAndCompute(image, None),
+    }
+    each(timed, "mtp and mst", side, sides[side], images)
 
 
 @pytest.mark.parametrize("side", ["ours", "ours, joint", "OpenCV SIFT"])

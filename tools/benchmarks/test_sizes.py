@@ -12,7 +12,7 @@ import pytest
 from distributed import LocalCluster
 
 import refimpl
-from refimpl.cli.workers import Cluster
+from refimpl.cli.cluster import Cluster
 from refimpl.pipelines.encoder import Encoder
 from refimpl.pipelines.runner import LOCAL
 from spec_tests.support import ROOT
@@ -20,7 +20,7 @@ from spec_tests.support import ROOT
 STAGES = {
     "grey": lambda image: refimpl.grey(image[..., None].repeat(3, axis=2)),
     "shrink": refimpl.shrink,
-    "edges": lambda image: refimpl.edges(image, thin=True),
+    "edges": refimpl.edges,
     "torque_map": lambda image: refimpl.torque_map(image, 21, 31, diagonal=True),
     "naive_torque_map": lambda image: refimpl.naive_torque_map(image, 3, 5),
     "mtp, mst": lambda image: refimpl.mst(image, refimpl.mtp(image, limit=10_000)),
