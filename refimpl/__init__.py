@@ -14,7 +14,8 @@ from .image.edges import Edges, edges, gradient, strong_edges
 from .image.grey import grey, shrink
 from .image.trim import trim
 from .matching.distances import intersection_distance
-from .matching.pegasos import pegasos, svm_scores, train_svm
+from .matching.pegasos import pegasos, svm_scores
+from .matching.training import train_svm
 from .pipelines.evaluation import evaluate_bullseye, evaluate_recognition, evaluate_retrieval
 from .pipelines.index import Index, Match
 from .pipelines.methods import METHODS, Channel, Method

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..image import Array
 from .folds import folds_by_group, groups_by_likeness, members_of_each
-from .pegasos import COST, Trainer
+from .training import COST, Trainer
 
 FOLDS = 5
 ENOUGH = 1000  # No more folds are held out once this many vectors have been.

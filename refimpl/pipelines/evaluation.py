@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..image import Array
-from ..matching.pegasos import svm_scores, train_svm
+from ..matching.pegasos import svm_scores
+from ..matching.training import train_svm
 from .encoder import Encoder, allocate, embed_all
 from .methods import Method, method_named
 from .rankings import NO_MATCH, TOO_FEW, AnyAngleSearch, Ranking, UprightSearch

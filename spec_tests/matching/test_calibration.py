@@ -8,7 +8,7 @@ from refimpl import svm_scores, train_svm
 from refimpl.matching import calibration
 from refimpl.matching.calibration import calibrate, train_calibrated
 from refimpl.matching.folds import folds_by_group, groups_by_likeness
-from refimpl.matching.pegasos import Trainer
+from refimpl.matching.training import Trainer
 
 
 def views(rng, centres, objects, each):

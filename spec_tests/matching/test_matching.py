@@ -3,7 +3,7 @@ import pytest
 from sklearn.svm import LinearSVC
 
 import refimpl
-from refimpl.matching.pegasos import Trainer
+from refimpl.matching.training import Trainer
 
 
 def blobs(count, dims, classes=5, apart=3.5):
