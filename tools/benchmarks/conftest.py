@@ -74,7 +74,7 @@ def pytest_terminal_summary(terminalreporter):
     for work, sides in TIMES.items():
         peers = [seconds for side, (seconds, *_) in sides.items() if not side.startswith("ours")]
         for side, (seconds, flops, note) in sides.items():
-            ratio = f"{min(peers) / seconds:.2f}×" if peers and side.startswith("ours") else ""
+            ratio = " ".join(f"{peer / seconds:.2f}×" for peer in peers if side.startswith("ours"))
             share = f"{flops / seconds / peak[0]:.0%} of peak" if flops and peak else ""
             line = f"{work:38}{side:28}{1e3 * seconds:11.3f} ms {ratio:>8} {share} {note}"
             terminalreporter.write_line(line.rstrip())

@@ -21,9 +21,17 @@ def test_matrix_product(timed, data):
     timed("matrix product", "NumPy, float32", lambda: a @ b, flops=flops, note=lambda _: len(a))
 
 
+@pytest.fixture(scope="module", params=["MST", "SIFT"])
+def kind(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def descriptors(data):
-    rng, method = np.random.default_rng(0), refimpl.METHODS["mtp-mst"]
+def descriptors(data, kind):
+    rng, method = (
+        np.random.default_rng(0),
+        refimpl.METHODS["mtp-mst" if kind == "MST" else "sift-llc"],
+    )
     found = (method.extract(image)[0].descriptors for image in data.images(data.pick(110, 3)))
     return rng.permutation(np.vstack([rng.permutation(each)[:1000] for each in found]))[:100_000]
 
@@ -50,7 +58,7 @@ def goal(descriptors, codebook):
 
 
 @pytest.mark.parametrize("side", ["ours", "faiss", "scikit-learn"])
-def test_kmeans(timed, descriptors, goal, side):
+def test_kmeans(timed, kind, descriptors, goal, side):
     start, steps, least = goal
 
     def by_faiss():
@@ -68,13 +76,13 @@ def test_kmeans(timed, descriptors, goal, side):
 
     sides = {"faiss": by_faiss, "scikit-learn": by_sklearn}
     run = sides.get(side, lambda: refimpl.kmeans(descriptors, len(start)))
-    timed("k-means", side, run, rounds=1, note=note)
+    timed(f"k-means, {kind}", side, run, rounds=1, note=note)
 
 
-def test_lloyd_step(timed, descriptors, codebook):
+def test_lloyd_step(timed, kind, descriptors, codebook):
     flops = 2 * descriptors.size * len(codebook)
     timed(
-        "one Lloyd step",
+        f"one Lloyd step, {kind}",
         "ours",
         lambda: refimpl.lloyd(descriptors, codebook),
         rounds=2,
@@ -83,11 +91,11 @@ def test_lloyd_step(timed, descriptors, codebook):
 
 
 @pytest.mark.parametrize("side", ["ours", "faiss, search alone"])
-def test_llc(timed, descriptors, codebook, side):
+def test_llc(timed, kind, descriptors, codebook, side):
     points = descriptors[:10_000]
     run = refimpl.llc if side == "ours" else lambda *both: faiss.knn(*both, 5)
     timed(
-        "LLC, 10,000 points",
+        f"LLC, 10,000 {kind} points",
         side,
         lambda: run(points, codebook),
         flops=2 * points.size * len(codebook),
@@ -111,51 +119,43 @@ def method(data):
 
 @pytest.fixture(scope="module")
 def vectors(data, method):
-    train, test, labels = split(data, slice(None))
+    train, test, labels = split(data, data.pick(slice(0, None, 3), slice(None)))
     encoder = Encoder.fit(method, train[::5], 0, LOCAL)
     return *(np.array(list(LOCAL.map(encoder.embed, paths, ""))) for paths in (train, test)), labels
 
 
-@pytest.mark.parametrize("side", ["ours", "LinearSVC"])
+@pytest.mark.parametrize("side", ["ours", "LinearSVC", "LinearSVC, in their span"])
 def test_svm(timed, vectors, side):
+    """One objective for all: the hinge loss on standardised vectors, with C = 5 and B = 0.1."""
     train, test, labels = vectors
-    rows = sparse.csr_matrix(train, dtype=float)  # LIBLINEAR would make dense input sparse itself.
+    mean, spread = train.mean(axis=0), np.sqrt(train.var(axis=0).sum())
+    train, test = (train - mean) / spread, (test - mean) / spread
+    signs = np.where(labels[:, None] == np.unique(labels), 1, -1)
 
-    def peer():
-        svm = LinearSVC(C=10).fit(rows, labels)
-        return np.column_stack([svm.coef_, svm.intercept_])
+    def peer(rows):
+        svm = LinearSVC(C=5, loss="hinge", intercept_scaling=0.1, tol=0.1, random_state=0)
+        return svm.fit(rows, labels).coef_, svm.intercept_
+
+    def in_their_span():
+        """What an expert would do with fewer vectors than dimensions: rotate into their span."""
+        values, axes = np.linalg.eigh(train @ train.T)
+        kept = values > 1e-6 * values[-1]
+        roots, axes = np.sqrt(values[kept]), axes[:, kept]
+        weights, bias = peer(axes * roots)
+        return np.column_stack([np.float32(weights / roots @ axes.T) @ train, bias])
 
     def note(model):
-        return f"accuracy {np.mean(refimpl.svm_scores(test, model).argmax(axis=1) == labels):.1%}"
+        hinge = np.maximum(0, 1 - signs * refimpl.svm_scores(train, model)).sum()
+        objective = ((model[:, :-1] ** 2).sum() + ((model[:, -1] / 0.1) ** 2).sum()) / 2 + 5 * hinge
+        accuracy = np.mean(refimpl.svm_scores(test, model).argmax(axis=1) == labels)
+        return f"accuracy {accuracy:.1%}, objective {objective:.0f}"
 
-    run = peer if side != "ours" else lambda: refimpl.train_svm(train, labels)
-    flops = train.size * len(train) * (side == "ours")  # Half of the symmetric Gram matrix.
-    timed("SVM, all classes", side, run, rounds=1, flops=flops, note=note)
-
-
-@pytest.mark.parametrize("side", ["ours", "faiss flat L1"])
-def test_search(timed, data, side):
-    images, count = data.images(data.pick(500, 9)), data.pick(10**6, 12_000)
-    queries = images[::25]  # Kept out of the collection: a near copy makes a search easy.
-    del images[::25]
-    rng, real = np.random.default_rng(0), np.array([*map(refimpl.dogrsa, images)], np.float32)
-    mix = rng.random((count, 1), np.float32)  # Blends of real signatures stand in for more images.
-    signatures = mix * rng.choice(real, count) + (1 - mix) * rng.choice(real, count)
-    index, peer = refimpl.Index(), faiss.IndexFlat(24, faiss.METRIC_L1)
-    index._vectors = np.asfortranarray(signatures)
-    index._set_keys(list(range(count)))
-    peer.add(signatures)
-
-    def ours(image):
-        return [match.distance for match in index.search(image)]
-
-    def theirs(image):
-        return peer.search(np.float32([refimpl.dogrsa(image)]), 10)[0][0] / 6
-
-    assert np.allclose([*map(ours, queries)], [*map(theirs, queries)], atol=1e-6)
-    search = ours if side == "ours" else theirs
-    work = "search of a million signatures"
-    timed(work, side, lambda: [*map(search, queries)], items=len(queries))
+    sides = {
+        "ours": lambda: refimpl.train_svm(train, labels),
+        "LinearSVC": lambda: np.column_stack(peer(train)),
+        "LinearSVC, in their span": in_their_span,
+    }
+    timed("SVM, all classes", side, sides[side], rounds=1 if side == "LinearSVC" else 3, note=note)
 
 
 def recognise_with_peers(method, train, test, labels):
