@@ -1,6 +1,7 @@
 """The vectors by which an image is stored and sought, upright or at any angle."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -24,14 +25,26 @@ class Views:
 
     def entry(self, image: Array) -> Array:
         """The row that an index keeps; all zeros if the image has no contours."""
-        vector = self.encoder.encode(rounded(image) if self._turns(image) else image)
-        return DISTANCES[self.encoder.method.distance].entry(vector)
+        method = self.encoder.method
+        if self._turns(image):
+            vector = self._untrimmed.encode(rounded(image, method.longest))
+        else:
+            vector = self.encoder.encode(image)
+        return DISTANCES[method.distance].entry(vector)
 
     def queries(self, image: Array) -> Array:
         """``(copies, length)`` vectors to seek; none if the image has no contours."""
-        copies = turned_copies(image) if self._turns(image) else [image]
-        vectors = np.array([self.encoder.encode(copy) for copy in copies])
+        if self._turns(image):
+            copies = turned_copies(image, self.encoder.method.longest)
+            vectors = np.array([self._untrimmed.encode(copy) for copy in copies])
+        else:
+            vectors = self.encoder.encode(image)[None]
         return vectors[vectors.any(axis=1)]
+
+    @cached_property
+    def _untrimmed(self) -> Encoder:
+        """Trimming each copy again would frame it differently at every angle."""
+        return Encoder(replace(self.encoder.method, trim=False), self.encoder.learned)
 
     def _turns(self, image: Array) -> bool:
         if not self.any_angle or DISTANCES[self.encoder.method.distance].any_angle:
