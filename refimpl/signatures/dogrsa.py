@@ -83,11 +83,8 @@ def radius_histogram(radii: Array, right: Array, bins: int) -> Array:
     The bins are equal, and together span ±`REACH` mean radii.
     """
     # One division of integers, so that a limit which is a whole number comes out whole.
-    limits = (
-        np.arange(2 - bins, bins, 2)
-        * (REACH * int(radii.sum(dtype=np.int64)))
-        / (bins * len(radii))
-    )
+    span = REACH * int(radii.sum(dtype=np.int64))
+    limits = span * np.arange(2 - bins, bins, 2, dtype=np.int64) / (bins * len(radii))
     counts = histogram(np.where(right < 0, radii, -radii), limits)
     # Those in the centroid's column are on neither side: half of each moves to the mirror bin.
     moved = histogram(-radii[right == 0], limits) / 2
