@@ -18,12 +18,12 @@ def differences(id: str, mismatch: Mismatch) -> Figure:
     assert expected is not None and actual is not None
     figure = Figure((13, 4.6), layout="constrained")
     figure.suptitle(plain(f"{id}: {str(mismatch).splitlines()[0]}"), parse_math=False, wrap=True)
-    panels = figure.subplots(1, 3)
     if "row" in expected and "descriptors" not in expected:
+        panels = figure.subplots(1, 3, sharex=True, sharey=True)
         _points(panels, *(_detections(expected, each) for each in (expected, actual)))
     else:
         name = max(expected, key=lambda name: str(mismatch).count(f"{name}["))
-        _maps(panels, name, _as_map(expected[name]), _as_map(actual[name]))
+        _maps(figure.subplots(1, 3), name, _as_map(expected[name]), _as_map(actual[name]))
     return figure
 
 
@@ -44,9 +44,6 @@ def _points(panels: Any, expected: set[Any], actual: set[Any]) -> None:
         col, row = np.reshape([each[:2] for each in found], (-1, 2)).T
         panel.scatter(col, row, 9, colour, label=f"{label} ({len(found)})")
         panel.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
-    for panel in panels[1:]:
-        panel.sharex(panels[0])
-        panel.sharey(panels[0])
     panels[0].invert_yaxis()
 
 

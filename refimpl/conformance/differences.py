@@ -43,8 +43,9 @@ def _places(wrong: Array) -> Iterator[str]:
             yield f"{name} {_listed(index)} of {size}" + (f", {seam}" if seam else "")
     if wrong.ndim > 1:
         (row, col), (rows, cols) = indices[-2:], wrong.shape[-2:]
-        depth = 1 + np.min([row, col, rows - 1 - row, cols - 1 - col], axis=0).max()
-        if 4 * depth <= min(rows, cols):
+        depths = np.min([row, col, rows - 1 - row, cols - 1 - col], axis=0)
+        depth = depths.max() + 1
+        if 4 * depth <= min(rows, cols) and np.median(depths) <= depth / 2:
             yield f"all within {depth} of the border"
 
 
@@ -68,6 +69,8 @@ def _relations(expected: Array, actual: Array, wrong: Array) -> Iterator[str]:
         return bool(np.allclose(a, b, rtol=1e-5, atol=1e-12))
 
     right, got = expected[wrong], actual[wrong]
+    if len(right) < 4:  # So few fit some relation by chance.
+        return
     if not got.any():
         yield "the wrong values are all zero"
     if same(got, -right):

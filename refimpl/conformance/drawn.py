@@ -14,7 +14,7 @@ from .cases import Case
 from .operations import OPERATIONS, Operation
 from .port import Port, Timeout, Unsupported
 from .recipes import Setting
-from .runner import SHRINKING, Check, Failure, Timing, attempt
+from .runner import SHRINKING, Check, Failure, Timing, Unshrunk, attempt
 from .scenes import STYLES, Seeded
 
 
@@ -83,7 +83,7 @@ def _between_check(op: str, count: int, seed: int) -> Check:
 
 
 def _sequence_check(op: str, seed: int) -> Check:
-    """Requests that each differ from the last in one choice or one size."""
+    """Requests that each differ from the last in one choice or one size, to catch stale state."""
     operation = OPERATIONS[op]
 
     def run(port: Port, profile: Profile) -> None:
@@ -92,8 +92,7 @@ def _sequence_check(op: str, seed: int) -> Check:
             attempt(Case.of("", op, given), port, profile, earlier)
             earlier.append(given)
 
-    catches = "a cache that overlooks an argument, or a buffer that is not cleared"
-    return Check(f"{op}/sequence", op, operation.clauses, catches, run)
+    return Check(f"{op}/sequence", op, operation.clauses, "", run)
 
 
 def _sequence(operation: Operation, seed: int) -> Iterator[Values]:
@@ -128,7 +127,7 @@ def _attempt(draw: Draw, port: Port, profile: Profile) -> Timing:
 
 def _shrunk(draw: Draw, failure: Failure, port: Port, profile: Profile) -> Failure:
     """Bisect each size in turn, while time remains."""
-    deadline, first = time.monotonic() + SHRINKING, draw
+    deadline, first, original = time.monotonic() + SHRINKING, draw, failure.mismatch
     for axis, fails in enumerate(draw.setting.sizes):
         passes = 0
         while fails - passes > 1 and time.monotonic() < deadline:
@@ -143,5 +142,5 @@ def _shrunk(draw: Draw, failure: Failure, port: Port, profile: Profile) -> Failu
             except Failure as again:
                 draw, failure, fails = smaller, again, size
     if draw is not first:
-        failure.note = f"shrunk from {first} to {draw}"
+        failure.unshrunk = Unshrunk(f"shrunk from {first} to {draw}", original)
     return failure

@@ -14,7 +14,6 @@ from .suite import GROUPS
 
 STATUSES = get_args(Status)
 REPORTED = ("id", "op", "clauses", "status", "detail", "saved")
-SEARCHES = ("/generated", "/sequence")  # Their failures say the most, so they are always shown.
 WRONG = ("failed", "not run")
 
 
@@ -48,7 +47,7 @@ def table(outcomes: Sequence[Outcome], conclusion: str) -> str:
     failed = [outcome for outcome in outcomes if outcome.status == "failed"]
     for op in _ops(outcomes, "failed"):
         first, *others = (outcome for outcome in failed if outcome.op == op)
-        shrunk = [each for each in others if each.id.endswith(SEARCHES) or not each.saved]
+        shrunk = [each for each in others if each.id.endswith("/generated") or not each.saved]
         for outcome in (first, *shrunk):
             details = outcome.detail.splitlines()
             details += [f"again: --replay {outcome.saved}"] if outcome.saved else []

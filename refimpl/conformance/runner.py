@@ -19,6 +19,13 @@ SHRINKING = 5  # Seconds spent on making one failure smaller.
 Status = Literal["passed", "failed", "unsupported", "known", "not run"]
 
 
+class Unshrunk(NamedTuple):
+    """A failure before it was made smaller, where the pattern of its differences shows best."""
+
+    sizes: str
+    mismatch: Mismatch
+
+
 @dataclass
 class Failure(Exception):
     """A check's arguments, and the mismatch that they caused."""
@@ -27,7 +34,7 @@ class Failure(Exception):
     mismatch: Mismatch
     earlier: Sequence[Values] = ()
     """The requests that led up to it, where they may matter."""
-    note: str = ""
+    unshrunk: Unshrunk | None = None
     temporary_file: bool = False
     """The file at ``given["path"]`` will not outlast the run."""
 
@@ -110,7 +117,8 @@ def run_checks(
             stopped = isinstance(failure.mismatch, Fault) and not expected
             faults = [*faults, check.op] if stopped else []
             outcome.status = "known" if expected else "failed"
-            outcome.detail, outcome.mismatch = describe(check, failure), failure.mismatch
+            outcome.detail = describe(check, failure)
+            outcome.mismatch = (failure.unshrunk or failure).mismatch
             if save and not expected:
                 outcome.saved = save(check, profile, failure)
         if outcome.status == "passed" and check.id in known:
@@ -121,14 +129,17 @@ def run_checks(
 def describe(check: Check, failure: Failure) -> str:
     """What went wrong, and with what arguments, in a few lines."""
     given = ", ".join(f"{name} = {_brief(value)}" for name, value in failure.given.items())
-    lines = [str(failure.mismatch), f"given {given}", failure.note]
+    lines = [str(failure.mismatch), f"given {given}"]
+    if failure.unshrunk:
+        lines.append(f"{failure.unshrunk.sizes}; before that:")
+        lines += [f"  {line}" for line in str(failure.unshrunk.mismatch).splitlines()[:3]]
     if failure.earlier:
         before = failure.earlier[-1]
         changed = [name for name, value in failure.given.items() if _differ(value, before[name])]
         lines.append(f"the request before it differed in {', '.join(changed) or 'nothing'}")
     if check.catches:
         lines.append(f"this case catches {check.catches}")
-    return "\n".join(filter(None, lines))
+    return "\n".join(lines)
 
 
 def _brief(value: object) -> object:

@@ -86,7 +86,7 @@ def _unlike_inputs(op: str) -> list[Values]:
     centres = np.array([[0.0, 0], [1, 0], [0, 1]])
     shared = {"height": 7, "width": 7, "diagonal": False, "scales": [5, 7], "patches": middle}
     shared |= {"centres": centres, "stored": centres}
-    bright, dark = figures.square(5, [20, 230]), figures.drawn(np.ones((3, 9)), [230, 20])
+    bright, dark = figures.square(5, [20, 230]), figures.drawn(np.tri(5), [230, 20])
     return [
         shared | {"image": bright, "points": centres + 0.125, "query": centres[1]},
         shared | {"image": dark, "points": centres - 0.25, "query": centres[2]},

@@ -55,5 +55,5 @@ def predict(path, picture):
 
 
 functions = {"normalise": normalise} if FAULT == "partial" else REFERENCE.functions
-functions |= {"predict": predict} if FAULT == "glue" else {}
+functions = functions | ({"predict": predict} if FAULT == "glue" else {})
 serve(Functions(functions | {"normalise": normalise}), sys.stdin.buffer, sys.stdout)

@@ -79,11 +79,12 @@ def test_a_users_picture_is_not_cut_and_names_the_first_stage_that_differs(cli):
 def test_a_bug_that_the_vectors_miss_is_found_shrunk_drawn_and_replayed(cli):
     status, out, _ = cli("conform", "--only", "normalise", "--picture", "a.png", *fake("tall"))
     assert (status, Image.open("a.png").width) == (1, 1300)
-    report = out[out.index("FAILED normalise/generated (TORQUE-4)") :]
-    assert report[2].endswith("height = 15, width = 1, diagonal = False")
-    saved = report[3].split()[-1]
+    assert out[0] == "FAILED normalise/drawn (TORQUE-4)"
+    assert re.search(r"shrunk from .* to rows = 1, cols = 1, ", out[3])
+    saved = next(line for line in out if "--replay" in line).split()[-1]
     record = wire.loads(Path(saved).read_text())
-    assert record["actual"]["torque"] - record["expected"]["torque"] == pytest.approx(1 / 128 / 15)
+    error = record["actual"]["torque"] - record["expected"]["torque"]
+    assert error == pytest.approx(refimpl.normalise(**record["args"] | {"sums": 1}))
     assert cli("conform", "--replay", saved, *fake("tall"))[0] == 1
     assert cli("conform", "--replay", saved, *SERVE)[0] == 0
 
