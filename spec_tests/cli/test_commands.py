@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -190,6 +191,16 @@ def test_describe_writes_what_the_api_gives(cli):
     assert np.array_equal(stored["torque"], patches.torque)
     assert np.array_equal(stored["mst"], refimpl.mst(image, patches))
     assert np.array_equal(stored["dogrsa"], refimpl.dogrsa(image))
+
+
+def test_describe_holds_a_chequerboards_descriptors_only_once(cli):
+    Image.fromarray(np.sum(np.indices((300, 300)) // 8, axis=0) % 2 == 0).save("board.png")
+    tracemalloc.start()
+    status = cli("describe", "board.png", "-o", "out.npz")[0]
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert status == 0
+    assert 1e8 < peak < 1.5 * os.path.getsize("out.npz")
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
