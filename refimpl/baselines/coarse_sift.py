@@ -12,7 +12,7 @@ import numpy as np
 from ..image import Array
 from ..kernels.histograms import circular_histograms
 from ..kernels.sobel import sobel
-from .sift import DIRECTIONS
+from .sift import CLIP, DIRECTIONS
 
 FLAT = 16  # Added to a patch's total, so that one with next to no detail stays short.
 
@@ -59,6 +59,12 @@ VOTES: dict[str, Callable[[Array, Array, int], Array]] = {
 
 
 def rooted(pooled: Array) -> Array:
-    """``√(p / (Σp + FLAT))`` for each row: RootSIFT, but short where all is flat (COARSE-5)."""
-    total = np.einsum("ij->i", pooled) + FLAT
-    return np.sqrt(pooled / total[:, None])
+    """Each row clipped as in SIFT, then ``√(p / (Σp + FLAT))`` (clause COARSE-5).
+
+    That is Arandjelović and Zisserman's RootSIFT, except that a flat patch stays short.
+    """
+    length = np.sqrt(np.vecdot(pooled, pooled))
+    clipped = np.minimum(pooled, CLIP * length[:, None])
+    total = np.einsum("ij->i", clipped)
+    clipped *= 1 / (total[:, None] + FLAT)
+    return np.sqrt(clipped, out=clipped)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import itemgetter
 
@@ -191,7 +191,8 @@ def _sample(
     ticket = _ticket(seed, image)
     rng = np.random.default_rng(ticket)
     if any_angle:
-        copies = turned_copies(image)
+        copies = turned_copies(image, method.longest)
         image = copies[rng.integers(len(copies))]
+        method = replace(method, trim=False)  # As for the copies that are encoded.
     pairs = zip(method.channels, method.extract(image), strict=True)
     return ticket, [channel.coder.draw(features, images, rng) for channel, features in pairs]
