@@ -222,7 +222,7 @@ class Vlad(Codebook):
 class SoftVlad(Vlad):
     """`Vlad` that shares each point between words, and favours the middle (VLAD-4 to VLAD-7)."""
 
-    sharpness: Amount = 40
+    sharpness: Amount = 35
     focus: Annotated[float, Within(0.1, 10**9)] = 0.25
     """How far from the middle, as a share of the image's side, a point keeps most of its weight."""
 

@@ -104,7 +104,7 @@ class DenseSift(Parameters):
 class CoarseSift(Parameters):
     """Our variants of SIFT: one set for each kind of `votes`. Lengths are in blocks, not pixels."""
 
-    votes: tuple[str, ...] = tuple(coarse_sift.VOTES)
+    votes: tuple[str, ...] = ("gradient", "curvature")
     sizes: tuple[SiftSize, ...] = (6, 8, 12, 16)
     step: Count = 2
     across: Count = 75

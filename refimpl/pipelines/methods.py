@@ -8,8 +8,9 @@ import numpy as np
 
 from ..image import Array
 from ..matching.distances import DISTANCES
-from .coders import Bag, Coder, Features, FuzzyBag, Llc, Vlad
+from .coders import Bag, Coder, Features, FuzzyBag, Llc, SoftVlad
 from .extractors import (
+    CoarseSift,
     DenseMst,
     DenseSift,
     Dogrsa,
@@ -59,8 +60,6 @@ class Method(Parameters):
         parts = [(channel.features, channel.coder) for channel in self.channels]
         if self.distance == "polar" and parts != [(DogrsaPolar(), Coder())]:
             raise ValueError("the distance 'polar' needs one channel, of DogrsaPolar() and Coder()")
-        if self.distance == "intersection" and (DogrsaPolar(), Coder()) in parts:
-            raise ValueError("DogrsaPolar() is no histogram: give it the distance 'polar'")
 
     @property
     def framing(self) -> Framing:
@@ -148,17 +147,22 @@ _DOGRSA_PAPER = (
     _published("sift-spm", "intersection", channels(_ONE_SIFT, Bag(75))),
 )
 
-# Ours, which trim a picture to its object.
-_SOFT_MST = MtpMst(
-    c=0.05, thin=False, soft=192, scales=(4, 6, 9, 14, 20), threshold=0.2, limit=8000, align=False
-)
-_MST_VLAD = channels(_SOFT_MST, Vlad(128), Vlad(128), weight=0.5)
-_SIFT_VLAD = channels(DenseSift((12, 16, 24, 32, 48), step=4, root=True), Vlad(256))
-_POLAR = channels(DogrsaPolar(), Coder())
+
+def _ours(name: str, distance: str, parts: tuple[Channel, ...], longest: int = 300) -> Method:
+    """A method of our own, which trims a picture to its object."""
+    return Method(name, distance, parts, longest, trim=True, draft=True)
+
+
+_LONG_VLAD = SoftVlad(256, dims=62, sample=50_000)
+_SHORT_VLAD = SoftVlad(48, dims=30, sample=25_000)
+_SOFT_MST = DenseMst(sides=(5, 9), step=3, c=0.05, soft=192, longest=100)
+_MST_VLAD = channels(_SOFT_MST, _SHORT_VLAD, _SHORT_VLAD, weight=0.25)
+_SIFT_VLAD = channels(CoarseSift(), _LONG_VLAD, _LONG_VLAD)
 _OURS = (
-    Method("mst-sift-vlad", "cosine", _MST_VLAD + _SIFT_VLAD, trim=True, draft=True),
-    Method("dogrsa-joint", "intersection", channels(DogrsaJoint(), Coder()), trim=True, draft=True),
-    Method("dogrsa-polar", "polar", _POLAR, longest=96, trim=True, draft=True),
+    _ours("mst-sift-vlad", "signs", _MST_VLAD + _SIFT_VLAD),
+    _ours("curvature-vlad", "signs", channels(CoarseSift(("curvature",), step=3), _LONG_VLAD)),
+    _ours("dogrsa-joint", "intersection", channels(DogrsaJoint(), Coder())),
+    _ours("dogrsa-polar", "polar", channels(DogrsaPolar(), Coder()), longest=96),
 )
 
 METHODS = {method.name: method for method in (*_XU_ET_AL, *_DOGRSA_PAPER, *_OURS)}

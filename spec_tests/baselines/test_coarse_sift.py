@@ -24,13 +24,13 @@ def plain_votes(image, kind):
     votes = np.zeros((*image.shape, 8))
     for at in np.ndindex(image.shape):
         angle, weight = math.atan2(-d_row[at], d_col[at]), math.hypot(d_row[at], d_col[at])
-        bins, first, period = 8, 0, 2 * math.pi if kind == "gradient" else math.pi
-        if "curvature" in kind:
+        bins, first = 8, 0
+        if kind == "curvature":
             values, axes = np.linalg.eigh([[row_row[at], row_col[at]], [row_col[at], col_col[at]]])
             bright = row_row[at] + col_col[at] < 0
             angle, weight = math.atan2(*axes[:, 0 if bright else 1]), (values[1] - values[0]) / 4
-            bins, first = (4, 4 * bright) if kind == "curvature" else (8, 0)
-        below, share = divmod(bins * angle / period, 1)
+            bins, first = 4, 4 * bright
+        below, share = divmod(bins * angle / math.pi, 1)
         votes[at][first + int(below) % bins] += weight * (1 - share)
         votes[at][first + int(below + 1) % bins] += weight * share
     return votes
@@ -43,7 +43,9 @@ def plain_descriptor(votes, block, row, col, size):
 
     pooled = np.zeros((4, 4, 8))
     for r, c in np.ndindex(votes.shape[:2]):
-        down, right = ([weight(x, i) for i in range(4)] for x in (r // block - row, c // block - col))
+        down, right = (
+            [weight(x, i) for i in range(4)] for x in (r // block - row, c // block - col)
+        )
         pooled += np.outer(down, right)[..., None] * votes[r, c] / block**2
     pooled = np.minimum(pooled, 0.2 * np.linalg.norm(pooled))
     return np.sqrt(pooled / (pooled.sum() + 16)).ravel()
@@ -63,25 +65,32 @@ def test_coarse_sift_equals_the_plain_loop(kind):
 
 def test_blocks_grow_with_the_image():
     """COARSE-1."""
-    assert [block_side((1, side), 75) for side in (1, 112, 113, 262, 263, 300)] == [1, 1, 2, 3, 4, 4]
+    assert [block_side((1, side), 75) for side in (1, 112, 113, 262, 263, 300)] == [
+        1,
+        1,
+        2,
+        3,
+        4,
+        4,
+    ]
 
 
-def test_only_signed_votes_tell_a_dark_line_from_a_bright_one():
-    """COARSE-3."""
+def test_curvature_tells_a_dark_line_from_a_bright_one_and_the_gradient_does_not():
+    """COARSE-2, COARSE-3."""
     bright = np.zeros((9, 9), np.uint8)
     bright[:, 4] = 200
 
-    def winner(kind, image):
-        return VOTES[kind](*gradient(image), 1)[4, 4].argmax()
+    def winner(kind, image, at):
+        return VOTES[kind](*gradient(image), 1)[at, at].argmax()
 
     lines = bright, 255 - bright, bright.T, 255 - bright.T
-    assert [winner("curvature", line) for line in lines] == [4, 0, 6, 2]
-    assert [winner("unsigned curvature", line) for line in lines] == [0, 0, 4, 4]
+    assert [winner("curvature", line, 4) for line in lines] == [4, 0, 6, 2]
+    assert [winner("gradient", line, 3) for line in lines] == [0, 0, 4, 4]
 
 
 @pytest.mark.parametrize("image", [np.full((40, 40), 9, np.uint8), NOISE[:5], NOISE[:1, :1]])
 def test_a_blank_image_or_one_narrower_than_a_patch_has_no_descriptors(image):
-    assert [found.descriptors.shape for found in CoarseSift()(image)] == [(0, 128)] * 4
+    assert [found.descriptors.shape for found in CoarseSift()(image)] == [(0, 128)] * 2
 
 
 def test_an_unknown_kind_of_votes_is_refused():

@@ -122,5 +122,5 @@ def test_codebooks_do_not_depend_on_the_order_of_the_images(monkeypatch, sampled
 
 def test_only_our_own_methods_trim():
     trimming = {name for name, method in METHODS.items() if method.trim}
-    assert trimming == {"mst-sift-vlad", "dogrsa-joint", "dogrsa-polar"}
+    assert trimming == {"mst-sift-vlad", "curvature-vlad", "dogrsa-joint", "dogrsa-polar"}
     assert all(method.draft for method in METHODS.values())
