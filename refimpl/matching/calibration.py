@@ -1,8 +1,8 @@
 """From an SVM's scores to probabilities, and to knowing when a vector is of none of its classes.
 
 Both are learned from *held-out* scores: those that training vectors get from SVMs trained without
-them. The probabilities are those of Guo, Pleiss, Sun and Weinberger's temperature scaling ("On
-Calibration of Modern Neural Networks").
+them. The probabilities are a softmax with one learned factor, which is known as temperature
+scaling.
 """
 
 from dataclasses import dataclass
@@ -81,7 +81,7 @@ def calibrate(scores: Array, labels: Array, weights: Array) -> Calibration:
     scores = scores.astype(np.float64)
     top = scores.max(axis=1)
     threshold = np.quantile(top, 1 - KNOWN, weights=weights, method="inverted_cdf")
-    return Calibration(_likeliest_sharpness(scores, labels, weights), float(threshold))
+    return Calibration(_matching_sharpness(scores, labels, weights), float(threshold))
 
 
 def _folds(groups: Array, labels: Array) -> Array:
@@ -94,20 +94,18 @@ def _folds(groups: Array, labels: Array) -> Array:
     return np.where(folds <= np.searchsorted(held_so_far, ENOUGH), folds, NEVER)
 
 
-def _likeliest_sharpness(scores: Array, labels: Array, weights: Array) -> float:
-    """The sharpness at which the labels are likeliest.
+def _matching_sharpness(scores: Array, labels: Array, weights: Array) -> float:
+    """The sharpness at which the answers' mean probability is the share of them that are right.
 
-    There the mean score that the probabilities expect equals the mean score of the true classes.
-    The first rises with the sharpness, so bisection finds it. As in Laplace's rule of succession,
-    each label is doubted by ``1 / (n + 2)``, so that a few right answers do not give certainty.
+    That mean rises with the sharpness, so bisection finds it. Maximum likelihood would leave the
+    answers too unsure, to suit the few vectors whose own class scores very badly.
     """
-    is_true = labels[:, None] == np.arange(scores.shape[1])
-    best_rival = np.where(is_true, -np.inf, scores).max(axis=1)
-    doubt = 1 / (len(labels) + 2)
-    observed = weights @ ((1 - doubt) * scores[is_true] + doubt * best_rival)
+    count = len(labels)
+    right = np.average(scores.argmax(axis=1) == labels, weights=weights)
+    wanted = (count * right + 1) / (count + 2)  # Laplace's rule: a few answers give no certainty.
     low, high = SHARPNESS
     while high > low * 1.0001:
         middle = (low * high) ** 0.5
-        expected = weights @ np.vecdot(softmax(middle * scores), scores)
-        low, high = (middle, high) if expected < observed else (low, middle)
+        expected = np.average(softmax(middle * scores).max(axis=1), weights=weights)
+        low, high = (middle, high) if expected < wanted else (low, middle)
     return float(low)
