@@ -1,21 +1,25 @@
 """What a `Recognizer` learns: an encoder, a linear SVM and what its scores mean."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..files import store
+from ..files.images import UnreadableImage
 from ..image import Array
 from ..kernels.reordering import reorder_rows
 from ..matching.calibration import SHARPNESS, Calibration, train_calibrated
 from ..matching.pegasos import svm_scores
-from .encoder import Encoder, allocate, embed_all
+from .encoder import Encoder, allocate, embed_all, no_contours
 from .methods import Method
-from .runner import Runner, Source
+from .runner import NoContours, Runner, Source
 from .vectorizer import AnyAngleEncoder, fit_encoder
+
+SCORED_TOGETHER = 16  # Images for each reading of the SVM from memory.
 
 
 class Examples(NamedTuple):
@@ -35,16 +39,31 @@ class Examples(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """All that a worker needs to score an image."""
+    """All that it takes to score an image."""
 
     encoder: Encoder
     svm: Array
     calibration: Calibration | None
 
-    def __call__(self, image: Array) -> Array | None:
-        """The ``(classes,)`` scores, or None for an image with no contours."""
-        vector = self.encoder.embed(image)
-        return svm_scores(vector, self.svm) if vector.any() else None
+    def scores(
+        self, sources: Sequence[Source], runner: Runner
+    ) -> Iterator[Array | UnreadableImage | NoContours]:
+        """For each image in turn, its ``(classes,)`` scores, or the error that says why not.
+
+        Workers only make vectors. The SVM, which may be large, stays here and scores many at once.
+        """
+        framing = self.encoder.method.framing
+        results = enumerate(runner.map(self.encoder.embed, sources, "predicting", framing))
+        while batch := list(islice(results, SCORED_TOGETHER)):
+            vectors = [result for _, result in batch if not isinstance(result, UnreadableImage)]
+            table = np.reshape(vectors, (len(vectors), self.encoder.method.length))
+            rows = iter(svm_scores(table, self.svm))
+            for position, result in batch:
+                if isinstance(result, UnreadableImage):
+                    yield result
+                    continue
+                scores = next(rows)
+                yield scores if result.any() else no_contours(sources[position], position)
 
     @property
     def any_angle(self) -> bool:

@@ -13,7 +13,6 @@ from ..files.images import UnreadableImage
 from ..image import Array
 from ..matching.calibration import Calibration
 from .classifier import Classifier, Examples
-from .encoder import no_contours
 from .estimator import Estimator, chosen_seed, images_and_labels
 from .labels import LABEL_TYPES, as_array, checked_weights, numbered, one_each, plain_label
 from .methods import Method, method_named
@@ -128,10 +127,7 @@ class Recognizer(Estimator):
         self, X: Iterable[Source], *, runner: Runner = LOCAL
     ) -> Iterator[Array | UnreadableImage | NoContours]:
         """For each image in turn, its ``(classes,)`` scores, or the error that says why not."""
-        classifier, sources = self._classifier(), as_sources(X)
-        results = runner.map(classifier, sources, "predicting", classifier.encoder.method.framing)
-        for position, result in enumerate(results):
-            yield no_contours(sources[position], position) if result is None else result
+        return self._classifier().scores(as_sources(X), runner)
 
     def label_for(self, scores: Array | None) -> Any:
         """The label for an image with these ``(classes,)`` scores, or with None for no contours."""

@@ -34,7 +34,7 @@ def test_train_then_predict_gives_what_the_api_gives(cli, folder):
     assert status == 0
     probability = refimpl.Recognizer.load("model").predict_proba(["query.png"]).max()
     assert records[:2] == [
-        {"path": "query.png", "label": ODD, "probability": probability},
+        {"path": "query.png", "label": ODD, "probability": pytest.approx(probability)},
         {"path": "blank.png", "label": None, "probability": None},
     ]
     assert [r["path"] for r in records[2:]] == sorted(map(str, (folder / ODD).iterdir()))

@@ -72,7 +72,16 @@ def test_a_path_and_its_array_give_the_same_scores(model, tmp_path):
 def test_threads_can_share_a_model(model):
     with ThreadPoolExecutor(4) as pool:
         scores = list(pool.map(lambda image: model.decision_function([image])[0], UNSEEN))
-    assert np.array_equal(scores, model.decision_function(UNSEEN))
+    assert np.array_equal(scores, [model.decision_function([image])[0] for image in UNSEEN])
+
+
+def test_a_stream_keeps_each_result_with_its_image(model):
+    sources = [*UNSEEN[:15], "missing.png", BLANK, *UNSEEN[15:]]
+    results = list(model.stream(sources))
+    unreadable, blank = results.pop(15), results.pop(15)
+    assert (type(unreadable), str(blank)) == (refimpl.UnreadableImage, "image 16 has no contours")
+    # A matrix product may round a row differently according to its company.
+    assert np.allclose(results, [model.decision_function([each])[0] for each in UNSEEN], atol=1e-5)
 
 
 def test_an_image_with_no_contours_is_never_given_a_class():
