@@ -37,8 +37,8 @@ def rounded(image: ArrayLike, longest: int | None = None) -> Array:
     """A square image that is plain outside its inscribed disc, so that turning it loses nothing.
 
     An object on a plain background is given as much more of that background as it needs. A
-    photograph is made square by repeating its border, and fades out towards the disc's rim. The square
-    is then shrunk to `longest`, if that is given.
+    photograph is made square by repeating its border, and fades out towards the disc's rim. The
+    square is then shrunk to `longest`, if that is given.
     """
     levels = grey(image)
     ground = find_ground(levels)
