@@ -20,9 +20,9 @@ FILES = [
     ("index", "dogrsa"),
     ("index", "dogrsa-polar"),
     ("index", "sift-llc"),
-    ("index", "mst-sift-vlad"),
+    ("index", "curvature-vlad"),
     ("search", "dogrsa"),
-    ("search", "mst-sift-vlad"),
+    ("search", "curvature-vlad"),
 ]
 # Null is a value that these may have, so it makes another sound file.
 OPTIONAL = {"limit", "scales", "no_contours", "unknown"}

@@ -13,18 +13,20 @@ from refimpl.files import store
 KEPT = Path(__file__).with_name("format-1")
 
 
-def test_files_of_format_1_open_and_give_the_answers_that_they_gave():
-    answers = json.loads((KEPT / "answers.json").read_text())
-    images = np.load(KEPT / "images.npz")["images"]
-    model = refimpl.Recognizer.load(KEPT / "model.npz")
-    assert model.predict(images).tolist() == answers["labels"]
-    assert np.allclose(model.decision_function(images), answers["scores"], atol=2e-3)
-    for name in ("index", "every-channel"):
-        keys, distances = zip(
-            *refimpl.Index.load(KEPT / f"{name}.npz").search(images[0]), strict=True
-        )
-        assert list(keys) == answers[name]["keys"]
-        assert np.allclose(distances, answers[name]["distances"], atol=1e-3)
+@pytest.mark.parametrize("version", range(1, store.FORMAT + 1))
+def test_files_of_every_format_open_and_give_the_answers_that_they_gave(version):
+    kept = KEPT.with_name(f"format-{version}")
+    answers = json.loads((kept / "answers.json").read_text())
+    images = np.load(kept / "images.npz")["images"]
+    model = refimpl.Recognizer.load(kept / "model.npz")
+    assert model.predict(images).tolist() == answers.pop("labels")
+    assert np.allclose(model.decision_function(images), answers.pop("scores"), atol=2e-3)
+    if version > 1:
+        assert np.allclose(model.predict_proba(images), answers.pop("probabilities"), atol=5e-3)
+    for name, expected in answers.items():
+        matches = refimpl.Index.load(kept / f"{name}.npz").search(images[0])
+        assert [match.key for match in matches] == expected["keys"]
+        assert np.allclose([match.distance for match in matches], expected["distances"], atol=1e-3)
 
 
 def test_a_model_can_be_used_from_its_documented_format_alone():
