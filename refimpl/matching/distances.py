@@ -151,7 +151,7 @@ class Directions(Collection):
 
 
 class Signs(Collection):
-    """Long vectors, of which only the signs are stored, eight to a byte.
+    """Long vectors, of which only the signs are stored, eight to a byte (clause SEARCH-2).
 
     The distance is twice the share of the query's weight on which the signs differ.
     """
