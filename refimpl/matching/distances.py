@@ -11,7 +11,7 @@ from ..coding.spm import unit
 from ..image import Array
 from ..kernels.bits import weight_of_differences
 from ..kernels.rows import Sieve, by_blocks, least_few
-from ..signatures.polar import magnitudes, distance_at_best_angle
+from ..signatures.polar import distance_at_best_angle, magnitudes
 
 POLAR_DECIMALS = 6  # Signatures in single precision hold no more.
 SIGN_WEIGHTS = 15  # Against stored signs, a query's greatest value weighs this much.

@@ -15,7 +15,6 @@ from PIL import Image
 import refimpl
 from refimpl.files import store
 from refimpl.image.draw import polygon
-from refimpl.image.turning import turned
 from refimpl.pipelines import following
 from spec_tests.plain.coding import intersection_distance
 from spec_tests.support import drawn, small
@@ -306,7 +305,12 @@ def test_any_angle_finds_turned_and_mirrored_images_and_is_saved():
     """SEARCH-3."""
     corners = np.random.default_rng(0).integers(10, 80, (6, 5, 2))
     images = [np.uint8(200) * polygon((90, 90), each.tolist()) for each in corners]
-    queries = [turned(image, 47 + 55 * number)[::-1] for number, image in enumerate(images)]
+    queries = [
+        Image.fromarray(image[::-1]).rotate(
+            47 + 55 * number, Image.Resampling.BILINEAR, expand=True
+        )
+        for number, image in enumerate(images)
+    ]
 
     def found(any_angle):
         index = refimpl.Index("dogrsa-joint", any_angle=any_angle).add([*images, BLANK], range(7))
