@@ -82,6 +82,8 @@ class Coder(Parameters):
 
     def pool(self, features: Features, learned: Arrays, words: Any) -> Array:
         """The last step of `encode`, on features whose descriptors are `points`."""
+        if len(features.descriptors) != 1:
+            raise ValueError("Coder() passes on one signature: use a coder with words, such as Llc")
         return features.descriptors[0]
 
 
@@ -99,8 +101,7 @@ class Codebook(Coder):
 
     def learn(self, sample: Array, seed: int) -> Arrays:
         """Fewer centres if the sample has too few distinct points, and one if it is empty."""
-        if not len(sample):
-            return {"centres": np.zeros((1, sample.shape[1]), sample.dtype)}
+        sample = _or_zeros(sample)
         return {"centres": kmeans(sample, count_distinct(sample, self.words), seed=seed)}
 
     def check(self, learned: Arrays, dims: int) -> None:
@@ -152,7 +153,7 @@ class Bag(Pyramid):
 class FuzzyBag(Pyramid):
     """Sums of each descriptor's membership of every word, by fuzzy c-means (clause BOW-1)."""
 
-    fuzziness: Annotated[float, Within(1, 10**9)] = FUZZINESS
+    fuzziness: Annotated[float, Within(1.000001, 10**9)] = FUZZINESS
 
     def learn(self, sample: Array, seed: int) -> Arrays:
         start = super().learn(sample, seed)["centres"]
@@ -178,11 +179,12 @@ class Vlad(Codebook):
         return 2 * self.words * (self.dims + 2)
 
     def draw(self, features: Features, images: int, rng: "np.random.Generator") -> Array:
-        points = np.hstack([features.descriptors, self._places(features)])
-        return super().draw(features._replace(descriptors=points), images, rng)
+        """Each row is a descriptor, then the two values of its place."""
+        with_places = np.hstack([features.descriptors, self._places(features)])
+        return super().draw(features._replace(descriptors=with_places), images, rng)
 
     def learn(self, sample: Array, seed: int) -> Arrays:
-        sample = sample if len(sample) else np.zeros((1, sample.shape[1]), sample.dtype)
+        sample = _or_zeros(sample)
         descriptors, places = sample[:, :-2], sample[:, -2:]
         mean, axes = half_whitening(descriptors, self.dims)
         points = placed(descriptors, places, mean, axes)
@@ -212,7 +214,7 @@ class Vlad(Codebook):
 
     def _padded(self, vector: Array) -> Array:
         """A smaller codebook than was asked for gives a vector of the same length."""
-        return np.pad(vector, (0, self.length(0) - len(vector)))
+        return np.pad(vector, (0, self.length(self.dims) - len(vector)))
 
     def _places(self, features: Features) -> Array:
         return (self.place * _from_middle(features)).astype(np.float32)
@@ -223,6 +225,7 @@ class SoftVlad(Vlad):
     """`Vlad` that shares each point between words, and favours the middle (VLAD-4 to VLAD-7)."""
 
     sharpness: Amount = 35
+    """The greater it is, the more of a point goes to its nearest word."""
     focus: Annotated[float, Within(0.1, 10**9)] = 0.25
     """How far from the middle, as a share of the image's side, a point keeps most of its weight."""
 
@@ -235,6 +238,11 @@ class SoftVlad(Vlad):
         weights = centrality(_from_middle(features), self.focus).astype(points.dtype)
         shares = soft_shares(points, centres, self.sharpness)
         return self._padded(soft_vlad(points, weights, shares, centres, learned["spreads"]))
+
+
+def _or_zeros(sample: Array) -> Array:
+    """The sample or, if it is empty, one row of zeros to learn from."""
+    return sample if len(sample) else np.zeros((1, sample.shape[1]), sample.dtype)
 
 
 def _from_middle(features: Features) -> Array:

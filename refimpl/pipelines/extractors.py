@@ -1,7 +1,7 @@
 """Extractors: each holds its stages' parameters, and finds one or more sets of features."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Protocol, runtime_checkable
+from typing import Annotated, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from ..torque.detector import detect
 from ..torque.extrema import THRESHOLD
 from ..torque.forces import forces
 from ..torque.integral import square_sums
-from ..torque.patches import Patches, normalise
+from ..torque.patches import Patches, check_sides, normalise
 from .coders import Features
 from .parameters import Amount, Count, Few, Parameters, Pixels, Share, Within
 
@@ -36,7 +36,10 @@ class Extractor(Protocol):
 
 @dataclass(frozen=True)
 class MtpMst(Parameters):
-    """MST descriptors of the bright and of the dark MTP patches (Xu et al. §4.1)."""
+    """MST descriptors of the bright and of the dark MTP patches (Xu et al. §4.1).
+
+    The fields are arguments of `edges`, `forces`, `detect` and `describe`, under the same names.
+    """
 
     c: Share = C
     thin: bool = True
@@ -70,12 +73,16 @@ class DenseMst(Parameters):
     longest: Pixels | None = None
     """Shrink the image further first, until no side is longer."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_sides(np.array(self.sides), np.array(self.sides))
+
     def __call__(self, image: Array) -> tuple[Features, ...]:
         image = image if self.longest is None else shrink(image, self.longest)
         force = forces(*edges(image, c=self.c, thin=False), soft=self.soft)
         sides = np.array([side for side in self.sides if side <= min(image.shape)], int)
-        axes = (sift.grid(side, 3, self.step) for side in image.shape)
-        side, row, col = (each.ravel() for each in np.meshgrid(sides, *axes, indexing="ij"))
+        rows, cols = (sift.grid(length, 3, self.step) for length in image.shape)
+        side, row, col = (each.ravel() for each in np.meshgrid(sides, rows, cols, indexing="ij"))
         torque = normalise(square_sums(force, row, col, side), side, side)
         patches = Patches(row, col, side, side, np.zeros(len(row), bool), torque)
         return _bright_and_dark(force, patches, align=False)
@@ -112,8 +119,9 @@ class CoarseSift(Parameters):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for kind in set(self.votes) - coarse_sift.VOTES.keys():
-            raise ValueError(f"no votes {kind!r}: choose from {', '.join(coarse_sift.VOTES)}")
+        for kind in self.votes:
+            if kind not in coarse_sift.VOTES:
+                raise ValueError(f"no votes {kind!r}: choose from {', '.join(coarse_sift.VOTES)}")
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
         d_row, d_col = _gradient_if_contours(image)
@@ -165,7 +173,10 @@ class Dogrsa(Parameters):
     c: Share = 0.1
 
     def __call__(self, image: Array) -> tuple[Features, ...]:
-        return (_whole(image, dogrsa(image, **vars(self))),)
+        signature = dogrsa(
+            image, orientations=self.orientations, radii=self.radii, slopes=self.slopes, c=self.c
+        )
+        return (_whole(image, signature),)
 
 
 @dataclass(frozen=True)
@@ -201,13 +212,15 @@ def _bright_and_dark(force: Array, patches: Patches, align: bool) -> tuple[Featu
 
 
 def _join(image: Array, parts: list[tuple[Array, Array, Array]]) -> Features:
+    """One set from several of descriptors, rows and columns."""
     descriptors, row, col = map(np.concatenate, zip(*parts, strict=True))
     return Features(descriptors, row, col, image.shape[:2])
 
 
-def _pick(found: Features, mask: Any) -> Features:
-    return Features(found.descriptors[mask], found.row[mask], found.col[mask], found.shape)
+def _pick(found: Features, which: Array | slice) -> Features:
+    return Features(found.descriptors[which], found.row[which], found.col[which], found.shape)
 
 
 def _whole(image: Array, signature: Array) -> Features:
+    """A signature of the whole image, as a set of one feature."""
     return Features(signature[None], np.zeros(1, int), np.zeros(1, int), image.shape)

@@ -5,7 +5,6 @@ constructors, so a file passes the same checks as a program does.
 """
 
 from dataclasses import dataclass, fields
-from numbers import Real
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, NamedTuple, Union, get_args, get_origin
 
@@ -78,7 +77,10 @@ def from_json(value: Any) -> Any:
 
 
 def _checked(value: Any, annotation: Any, name: str) -> Any:
-    """`value` as the plain Python value that `annotation` describes."""
+    """`value` as the plain Python value that `annotation` describes.
+
+    An annotation is ``X | None``, ``tuple[X, ...]``, a number `Within` limits, or a class.
+    """
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     form, parts = get_origin(annotation), get_args(annotation)
@@ -98,7 +100,7 @@ def _checked(value: Any, annotation: Any, name: str) -> Any:
 
 
 def _number(value: Any, kind: type, limits: Within, name: str) -> Any:
-    in_range = isinstance(value, Real) and limits.least <= value <= limits.greatest
+    in_range = isinstance(value, int | float) and limits.least <= value <= limits.greatest
     if not in_range or (kind is int and value != int(value)):
         what = "a whole number" if kind is int else "a number"
         raise ValueError(

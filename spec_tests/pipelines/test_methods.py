@@ -1,14 +1,18 @@
 import json
+import re
+from dataclasses import fields
 
 import numpy as np
 import pytest
 
+import refimpl
 from refimpl import METHODS, Channel, Method
 from refimpl.pipelines import encoder
 from refimpl.pipelines.coders import Coder, Llc, Vlad
 from refimpl.pipelines.encoder import Encoder
-from refimpl.pipelines.extractors import DenseSift, Dogrsa, MtpMst
+from refimpl.pipelines.extractors import DenseMst, DenseSift, Dogrsa, MtpMst
 from refimpl.pipelines.methods import channels
+from refimpl.pipelines.parameters import Parameters
 from refimpl.pipelines.runner import LOCAL
 from spec_tests.support import ROOT, drawn, small
 
@@ -40,6 +44,7 @@ def test_a_method_of_format_1_gains_the_fields_that_keep_its_meaning():
     method = Encoder.restore(*opened("every-channel")).method
     assert (method.trim, method.draft) == (False, False)
     assert method.channels[0].features == MtpMst(thin=False, limit=300, align=False)
+    assert method.channels[1].features == DenseMst((5, 7, 9, 11, 15, 19, 23))
 
 
 def test_a_later_format_is_given_no_defaults():
@@ -69,6 +74,8 @@ def test_numpy_numbers_mean_what_pythons_do(whole):
         (lambda: MtpMst(limit=0), r"MtpMst\.limit must be a whole number from 1"),
         (lambda: DenseSift(sizes=16), r"DenseSift\.sizes must be a tuple"),
         (lambda: DenseSift(sizes=(10**9,)), r"DenseSift\.sizes"),
+        (lambda: DenseMst(sides=(4,)), "odd"),
+        (lambda: Coder().encode(DenseSift()(IMAGES[0])[0], {}), "one signature"),
         (lambda: Dogrsa(radii=10**12), r"Dogrsa\.radii"),
         (lambda: Llc(2.5), r"Llc\.words"),
         (lambda: Vlad("8"), r"Vlad\.words"),
@@ -118,6 +125,22 @@ def test_codebooks_do_not_depend_on_the_order_of_the_images(monkeypatch, sampled
 
     assert np.array_equal(centres(IMAGES), centres([*IMAGES[4:], *IMAGES[3::-1]]))
     assert not np.array_equal(centres(IMAGES), centres(IMAGES, seed=1))
+
+
+def test_all_sizes_reaches_the_detector():
+    def count(all_sizes):
+        return sum(len(part.row) for part in MtpMst(all_sizes=all_sizes)(IMAGES[0]))
+
+    assert count(True) == len(refimpl.mtp(IMAGES[0], all_sizes=True)) < count(False)
+
+
+def test_the_manual_lists_every_field_and_gives_each_methods_length():
+    stored, table = ((ROOT / "docs" / page).read_text() for page in ("format.md", "methods.md"))
+    for name, kind in Parameters.storable.items():
+        assert f"`{name}`" in stored or name in ("Codebook", "Pyramid")
+        assert [field.name for field in fields(kind) if f"`{field.name}`" not in stored] == []
+    for name, method in METHODS.items():
+        assert re.search(rf"^\| `{re.escape(name)}` .*\| {method.length:,} \|$", table, re.M), name
 
 
 def test_only_our_own_methods_trim():
