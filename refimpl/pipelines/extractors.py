@@ -15,12 +15,13 @@ from ..image.grey import shrink
 from ..signatures.dogrsa import dogrsa
 from ..signatures.joint import dogrsa_joint
 from ..signatures.polar import dogrsa_polar
+from ..torque.checks import check_sides
 from ..torque.descriptor import describe
 from ..torque.detector import detect
 from ..torque.extrema import THRESHOLD
 from ..torque.forces import forces
 from ..torque.integral import square_sums
-from ..torque.patches import Patches, check_sides, normalise
+from ..torque.patches import Patches, normalise
 from .coders import Features
 from .parameters import Amount, Count, Few, Parameters, Pixels, Share, Within
 
@@ -102,7 +103,8 @@ class DenseSift(Parameters):
         found = _join(image, [sift.pooled_on_grid(planes, size, self.step) for size in self.sizes])
         found = found._replace(descriptors=sift.normalise(found.descriptors))
         if self.root:
-            found = _pick(found, np.vecdot(found.descriptors, found.descriptors) > LEAST_ROOTED)
+            squared_length = np.vecdot(found.descriptors, found.descriptors)
+            found = _pick(found, np.flatnonzero(squared_length > LEAST_ROOTED))
             found = found._replace(descriptors=unit(np.sqrt(found.descriptors)))
         return (found,)
 
