@@ -148,7 +148,7 @@ class ShapeContext(Parameters):
     def __call__(self, image: Array) -> tuple[Features, ...]:
         each = [shape_context(image, radius=r, step=self.step, c=self.c) for r in self.radii]
         found = _join(image, each)
-        found = _pick(found, found.descriptors.any(axis=1))
+        found = _pick(found, np.flatnonzero(found.descriptors.any(axis=1)))
         return (found._replace(descriptors=unit(np.sqrt(found.descriptors))),)
 
 
