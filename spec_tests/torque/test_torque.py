@@ -258,7 +258,7 @@ def test_one_straight_edge_gives_no_patch():
 
 
 def test_a_disc_has_nearly_the_torque_that_eq_6_gives():
-    """A circle of unit forces sums to 2πr². A digital one has 0.9 edgels for each unit of length."""
+    """A circle of unit forces sums to 2πr². A digital one has 0.9 edgels a unit of length."""
     torque = refimpl.torque_map(draw.disc((241, 301), (120, 150), 40), 83, 83)[120, 150]
     assert torque == pytest.approx(0.9 * np.pi * 40**2 / 83**2, rel=0.03)
 

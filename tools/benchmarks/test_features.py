@@ -61,7 +61,9 @@ def test_torque_maps(timed, images, side):
     each(timed, "torque maps, upright shapes", side, lambda f: sum(1 for _ in maps(f)), forces)
 
 
-@pytest.mark.parametrize("side", ["ours", "ours, unthinned, 10,000", "scikit-image SIFT", "OpenCV SIFT"])
+@pytest.mark.parametrize(
+    "side", ["ours", "ours, unthinned, 10,000", "scikit-image SIFT", "OpenCV SIFT"]
+)
 def test_mtp_and_mst(timed, images, side):
     def ours(**options):
         return lambda image: refimpl.mst(image, refimpl.mtp(image, **options))

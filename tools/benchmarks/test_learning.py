@@ -1,15 +1,12 @@
 """Codebooks, codes, the SVM, search and a whole recogniser, against faiss and scikit-learn."""
 
-import cv2
 import faiss
 import numpy as np
 import pytest
-from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.svm import LinearSVC
 
 import refimpl
-from refimpl.baselines.sift import grid
 from refimpl.pipelines.encoder import Encoder
 from refimpl.pipelines.runner import LOCAL
 from spec_tests.support import small
@@ -156,51 +153,3 @@ def test_svm(timed, vectors, side):
         "LinearSVC, in their span": in_their_span,
     }
     timed("SVM, all classes", side, sides[side], rounds=1 if side == "LinearSVC" else 3, note=note)
-
-
-def recognise_with_peers(method, train, test, labels):
-    [channel] = method.channels
-    sift, features, coder = cv2.SIFT_create(sigma=0.7), channel.features, channel.coder
-
-    def describe(path):
-        image = cv2.imread(path, cv2.IMREAD_GRAYSCALE)
-        if (factor := 300 / max(image.shape)) < 1:
-            image = cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
-        axes = [
-            (s, *(grid(n, s, features.step).tolist() for n in image.shape)) for s in features.sizes
-        ]
-        places = [(r, c, s) for s, rows, cols in axes for r in rows for c in cols]
-        points = sift.compute(image, [cv2.KeyPoint(c, r, s / 6, 0) for r, c, s in places])[1]
-        return points / 512, *np.transpose(places)[:2], image.shape
-
-    def encode(found):  # No library has LLC's weights or the pyramid, so the peer borrows ours.
-        words = faiss.knn(found[0], peer.centroids, 5)[1]
-        weights = refimpl.llc_weights(
-            found[0], peer.centroids, words, regulariser=coder.regulariser
-        )
-        return sparse.csr_matrix(refimpl.spm(words, weights, *found[1:], coder.words), dtype=float)
-
-    known = [*map(describe, train)]
-    sample = np.random.default_rng(0).permutation(np.vstack([each[0] for each in known]))
-    peer = faiss.Kmeans(128, coder.words, niter=8)
-    peer.train(sample[: coder.sample])
-    svm = LinearSVC(C=10).fit(sparse.vstack([*map(encode, known)]), labels)
-    return svm.predict(sparse.vstack([encode(describe(path)) for path in test]))
-
-
-@pytest.mark.parametrize("side", ["ours", "OpenCV, faiss, LinearSVC"])
-def test_files_to_predictions(timed, data, method, side):
-    train, test, labels = split(data, data.pick(slice(0, None, 7), slice(None)))
-
-    def run():
-        if side == "ours":
-            return refimpl.Recognizer(method).fit(train, labels).predict(test)
-        return recognise_with_peers(method, train, test, labels)
-
-    timed(
-        "files to predictions",
-        side,
-        run,
-        rounds=1,
-        note=lambda a: f"accuracy {np.mean(a == labels):.1%}",
-    )
