@@ -13,26 +13,6 @@ SLANTS = (0, 30, 60)  # With right angles and a mirror, these give every copy.
 RIM = 0.15  # The share of a disc's radius over which a photograph fades out.
 
 
-def turned(image: ArrayLike, degrees: float) -> Array:
-    """An image turned anticlockwise about its centre, in a frame just large enough to hold it.
-
-    The frame's new corners take the median level of the image's border, so that a plain background
-    stays plain. Right angles move pixels and change none.
-
-    Returns
-    -------
-    (rows, cols) uint8 array
-    """
-    if not math.isfinite(degrees):
-        raise ValueError(f"an angle is a finite number of degrees, not {degrees}")
-    right_angles, slant = divmod(float(degrees), 90)
-    levels = np.ascontiguousarray(np.rot90(grey(image), int(right_angles)))
-    cos, sin = math.cos(math.radians(slant)), math.sin(math.radians(slant))
-    rows, cols = levels.shape
-    frame = math.ceil(rows * cos + cols * sin), math.ceil(rows * sin + cols * cos)
-    return _slanted(levels, slant, frame)
-
-
 def rounded(image: ArrayLike, longest: int | None = None) -> Array:
     """A square image that is plain outside its inscribed disc, so that turning it loses nothing.
 
@@ -53,7 +33,7 @@ def turned_copies(image: ArrayLike, longest: int | None = None) -> list[Array]:
     the same place within the 45° orientation bins that descriptors use.
     """
     disc = rounded(image, longest)
-    slanted = [_slanted(disc, slant, disc.shape) for slant in SLANTS]
+    slanted = [_slanted(disc, slant) for slant in SLANTS]
     return [
         np.ascontiguousarray(np.rot90(face, right_angles))
         for each in slanted
@@ -78,16 +58,17 @@ def _faded(levels: Array) -> Array:
     return np.rint(kept * square + (1 - kept) * plain).astype(np.uint8)
 
 
-def _slanted(levels: Array, degrees: float, frame: tuple[int, ...]) -> Array:
-    """An image turned about its centre, which becomes the centre of a frame of the given shape."""
+def _slanted(disc: Array, degrees: float) -> Array:
+    """A `rounded` image, turned anticlockwise about its centre."""
     if degrees == 0:
-        return levels
+        return disc
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    down, across = _from_centre(frame[0])[:, None], _from_centre(frame[1])
+    centre, across = (len(disc) - 1) / 2, _from_centre(len(disc))
+    down = across[:, None]
     # Each new pixel takes the level of the place that the turn brings to it.
-    row = (levels.shape[0] - 1) / 2 + down * cos + across * sin
-    col = (levels.shape[1] - 1) / 2 - down * sin + across * cos
-    return _interpolated(levels, row, col)
+    row = centre + down * cos + across * sin
+    col = centre - down * sin + across * cos
+    return _interpolated(disc, row, col)
 
 
 def _margins(shape: tuple[int, ...], side: int) -> list[tuple[int, int]]:

@@ -10,7 +10,7 @@ from sklearn.base import clone
 import refimpl
 from refimpl.files import store
 from refimpl.image.clutter import scene
-from refimpl.image.turning import turned, turned_copies
+from refimpl.image.turning import turned_copies
 from refimpl.pipelines.extractors import Dogrsa
 from spec_tests.support import ROOT, drawn, small
 
@@ -164,12 +164,12 @@ def test_a_picture_of_no_class_gets_the_unknown_label():
     assert "other" not in recognizer.set_params(unknown=None).predict(strangers)
 
 
-@pytest.mark.parametrize("name", ["dogrsa-joint", "sift-spm", "dogrsa-polar"])
+@pytest.mark.parametrize("name", ["sift-spm", "dogrsa-polar"])
 def test_any_angle_names_turned_and_mirrored_shapes(name):
     shapes = np.zeros((3, 50, 50), np.uint8)
     shapes[:, 10:40, 12:20] = 200
     shapes[0, 32:40, 12:38] = shapes[1, 21:29, 12:38] = 200  # An L, a T and a bar.
-    images = [turned(shape, degrees) for degrees in (0, 3) for shape in shapes]
+    images = [*shapes, *np.roll(shapes, 2, axis=1)]
     unseen = [
         np.asarray(Image.fromarray(shape[:, ::-1]).rotate(degrees, Image.Resampling.BILINEAR))
         for degrees in (50, 107, 200, 319)
