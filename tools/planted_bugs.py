@@ -34,6 +34,8 @@ def first_failures(scratch):
             yield op, clause, name, next(failures(port.exact(), vectors), None)
     for op, clause, name, profile, function in WRONG:
         checks = default_checks([op], scratch)
+        if clause.startswith(("COARSE", "VLAD")):  # No other sample has these parts.
+            checks = (check for check in checks if "vlad" in check.id)
         yield op, clause, name, next(failures({op: function}, checks, profile), None)
 
 

@@ -4,11 +4,12 @@ They need no Hypothesis. One that fails is shrunk, by making each size as small 
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle, islice
 from typing import NamedTuple
 
+from ..image.edges import C
 from . import Profile, Values
 from .cases import Case
 from .operations import OPERATIONS, Operation
@@ -16,6 +17,7 @@ from .port import Port, Timeout, Unsupported
 from .recipes import Setting
 from .runner import SHRINKING, Check, Failure, Timing, Unshrunk, attempt
 from .scenes import STYLES, Seeded
+from .sweeps import SWEEPS
 
 
 class Draw(NamedTuple):
@@ -45,9 +47,13 @@ class Draw(NamedTuple):
 
 def drawn_checks(op: str, count: int, seed: int) -> Iterator[Check]:
     """An operation's share of the default run, the smallest cases first."""
+    operation = OPERATIONS[op]
     yield _between_check(op, count, seed)
-    yield _sequence_check(op, seed)
+    yield _check_of_run(op, "sequence", partial(_sequence, operation, seed))
+    if op in SWEEPS:
+        yield _check_of_run(op, "sweep", SWEEPS[op], in_order=False)
     yield from sized_checks(op, seed)
+    yield _check_of_run(op, "speck", partial(_with_and_without_speck, operation, seed))
 
 
 def sized_checks(op: str, seed: int, *, large: bool = False) -> Iterator[Check]:
@@ -82,21 +88,25 @@ def _between_check(op: str, count: int, seed: int) -> Check:
     return Check(f"{op}/drawn", op, operation.clauses, "", run)
 
 
-def _sequence_check(op: str, seed: int) -> Check:
-    """Requests that each differ from the last in one choice or one size, to catch stale state."""
-    operation = OPERATIONS[op]
+def _check_of_run(
+    op: str, name: str, requests: Callable[[], Iterator[Values]], in_order: bool = True
+) -> Check:
+    """Some requests in turn. If their order matters, a failure is saved with those before it."""
 
     def run(port: Port, profile: Profile) -> None:
         earlier: list[Values] = []
-        for given in _sequence(operation, seed):
+        for given in requests():
             attempt(Case.of("", op, given), port, profile, earlier)
-            earlier.append(given)
+            earlier += [given] if in_order else []
 
-    return Check(f"{op}/sequence", op, operation.clauses, "", run)
+    return Check(f"{op}/{name}", op, OPERATIONS[op].clauses, "", run)
 
 
 def _sequence(operation: Operation, seed: int) -> Iterator[Values]:
-    """Two walks, which start from opposite answers to every question of two options."""
+    """Requests that each differ from the last in one choice or one size, to catch stale state.
+
+    There are two walks, which start from opposite answers to every question of two options.
+    """
     sizes = tuple(size + 1 + axis for axis, size in enumerate(operation.recipe.small))
     for variant in range(2):
         draw = Draw(
@@ -112,6 +122,18 @@ def _sequence(operation: Operation, seed: int) -> Iterator[Values]:
         for axis in range(len(sizes) - 1):  # The same number of values, in another shape.
             swapped = draw.resized(axis, sizes[axis + 1]).resized(axis + 1, sizes[axis])
             yield from (swapped.arguments(), start)
+
+
+def _with_and_without_speck(operation: Operation, seed: int) -> Iterator[Values]:
+    """Two sizeable requests that are all but equal, for a cache whose key samples its input."""
+    recipe = operation.recipe
+    sizes = tuple(min(size, 131) for size in recipe.real[0].sizes)
+    draw = Draw(operation, Setting(sizes, "clutter", {}), f"{operation.name} {seed}")
+    for speck in False, True:
+        scene = draw.scene()
+        scene.speck = speck
+        given = draw.arguments(scene)
+        yield given | ({"c": C} if "c" in given else {})
 
 
 def _run_one(draw: Draw, port: Port, profile: Profile) -> Timing:

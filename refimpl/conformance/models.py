@@ -15,15 +15,13 @@ import numpy as np
 from ..image import Array
 from ..matching.pegasos import svm_scores
 from ..pipelines.coders import Coder, Features, Llc, Vlad
-from ..pipelines.extractors import DenseSift, Extractor
+from ..pipelines.extractors import LEAST_ROOTED, CoarseSift, DenseSift, Extractor
 from ..pipelines.index import Index, Match
 from ..pipelines.recognizer import Recognizer
 from . import Values, allowances, differences, steps
 from .allowances import SINGLE
 from .compare import Mismatch, array_named, assert_close, check_shapes, comparing
 from .operations import OPERATIONS
-
-SIFT_CUT = 0.05  # The squared length under which RootSIFT drops a descriptor.
 
 
 def judge(given: Values, reply: Values) -> None:
@@ -117,12 +115,14 @@ def _require_same_features(
 
 def _feature_allowance(extractor: Extractor, image: Array, dims: int) -> tuple[float, int]:
     """A descriptor's tolerance, and how many features may be either kept or dropped."""
+    if isinstance(extractor, CoarseSift):
+        return 1e-2, 0
     if not isinstance(extractor, DenseSift):
         return 2 * (dims + 4) * SINGLE, 0
     if not extractor.root:
         return 1e-5, 0
     whole = replace(extractor, root=False)(image)[0].descriptors
-    return 1e-2, int(np.count_nonzero(abs(np.vecdot(whole, whole) - SIFT_CUT) <= 1e-4))
+    return 1e-2, int(np.count_nonzero(abs(np.vecdot(whole, whole) - LEAST_ROOTED) <= 1e-4))
 
 
 def _words(

@@ -19,10 +19,10 @@ from ..image.edges import C, edges
 from ..image.grey import grey
 from ..matching.pegasos import pegasos
 from ..signatures.polar import LENGTH as POLAR_LENGTH
-from ..torque.descriptor import mst
 from ..torque.forces import forces
 from ..torque.maps import torque_map
 from ..torque.patches import Patches, area
+from ..torque.sampling import LENGTH as MST_LENGTH
 from . import Values
 from .allowances import SINGLE, near_tie
 from .scenes import Scene, Style
@@ -73,13 +73,20 @@ def recipe(
 
 
 SMALL = (24, 24)
-PICTURES = [at(225, 300), at(300, 197, style="speckle"), at(37, 1100), at(1061, 41, style="shapes")]
+PICTURES = [
+    at(225, 300),
+    at(300, 197, style="speckle"),
+    at(37, 1100),
+    at(1061, 41, style="shapes"),
+    at(299, 300, style="dim"),
+]
 MEGAPIXEL = [at(1031, 1100)]
 WINDOWED = [
     *PICTURES,
     at(299, 300, style="rings", height=3, width=5, diagonal=False),
     at(300, 300, style="rings", height=241, width=339, diagonal=False),
     at(263, 300, style="rings", height=481, width=339, diagonal=True),
+    at(641, 643, style="rings", height=641, width=641, diagonal=False),
 ]
 HUGE_WINDOWS = [
     at(1031, 1100, height=5, width=7, diagonal=False),
@@ -88,32 +95,58 @@ HUGE_WINDOWS = [
 ]
 
 
-# A sample's type, its least value, how many steps it may rise by, and their size.
-_SAMPLES = [
-    *[("u1", least, steps, 1) for least, steps in ((0, 255), (90, 40), (100, 7), (0, 2), (0, 1))],
-    *[("u2", 0, 65_535, 1), ("u2", 0, 4095, 1), ("u2", 25_700, 20, 257), ("?", 0, 1, 1)],
-    *[("f8", 0, 1024, 2**-10), ("f4", 0, 255, 1 / 255), ("f8", 0.375, 256, 2**-12)],
-    *[("f4", -3, 4000, 0.25), ("f4", 0.4, 20, 1 / 255), ("f8", 0, 1020, 0.25)],
-    *[("i2", -1000, 3000, 1), ("i2", -30_000, 60_000, 1), ("i1", -100, 200, 1)],
-    *[("i4", 0, 255, 1), ("i4", 0, 1, 1), ("i4", 70_000, 1000, 999)],
+class SampleKind(NamedTuple):
+    """A picture's samples run from `least`, by up to `steps` steps of size `step`."""
+
+    dtype: str
+    least: float
+    steps: int
+    step: float = 1
+
+
+_BYTES = SampleKind("u1", 0, 255)
+SAMPLE_KINDS = [
+    _BYTES,
+    *(SampleKind("u1", least, steps) for least, steps in ((90, 40), (100, 7), (0, 2), (0, 1))),
+    SampleKind("?", 0, 1),
+    SampleKind("u2", 0, 65_535),
+    SampleKind("u2", 0, 4095),
+    SampleKind("u2", 25_700, 20, 257),
+    SampleKind("f8", 0, 1024, 2**-10),
+    SampleKind("f8", 0.375, 256, 2**-12),
+    SampleKind("f8", 0, 1020, 0.25),
+    SampleKind("f4", 0, 255, 1 / 255),
+    SampleKind("f4", 0.4, 20, 1 / 255),
+    SampleKind("f4", -3, 4000, 0.25),
+    SampleKind("i1", -100, 200),
+    SampleKind("i2", -1000, 3000),
+    SampleKind("i2", -30_000, 60_000),
+    SampleKind("i4", 0, 255),
+    SampleKind("i4", 0, 1),
+    SampleKind("i4", 70_000, 1000, 999),
 ]
 
 
-@recipe((8, 9), [at(225, 300), at(301, 451), at(37, 1100), at(1061, 41)], MEGAPIXEL, branches=5)
+def samples_of(kind: SampleKind, steps: Array) -> Array:
+    """Real ones are such as single precision holds exactly."""
+    samples = kind.least + kind.step * steps
+    return samples.astype("f4" if kind.dtype == "f8" else kind.dtype).astype(kind.dtype)
+
+
+@recipe((8, 9), [at(225, 300), at(301, 451), at(37, 1100), at(1061, 41)], MEGAPIXEL, branches=12)
 def for_grey(scene: Scene, rows: int, cols: int) -> Values:
     """Any type and range of sample, showing a figure or only noise."""
-    dtype, least, steps, step = scene.one_of(*_SAMPLES[:3], *_SAMPLES[:1] * 4, *_SAMPLES)
+    kind = scene.one_of(*[_BYTES] * 5, *SAMPLE_KINDS)
     channels = scene.one_of((), (3,), (4,), (1,), (3,))
     shape = (rows, cols, *channels)
     if scene.one_of("noise", "figure") == "noise":
-        rise = scene.noise(shape, steps)
+        rise = scene.noise(shape, kind.steps)
     else:
         figure = scene.image(rows, cols).astype(int)
         planes = [figure, 255 - figure, figure // 2, np.roll(figure, 1)]
         tones = [planes[scene.integer(0, 3)] for _ in range(math.prod(channels))]
-        rise = np.dstack(tones).reshape(shape) * steps // 255
-    samples = least + step * rise
-    return {"picture": samples.astype("f4" if dtype == "f8" else dtype).astype(dtype)}
+        rise = np.dstack(tones).reshape(shape) * kind.steps // 255
+    return {"picture": samples_of(kind, rise)}
 
 
 @recipe(
@@ -123,16 +156,32 @@ def for_grey(scene: Scene, rows: int, cols: int) -> Values:
         at(1999, 333, style="speckle", longest=300),
         at(301, 300, longest=300),
         at(19, 4001),
-        at(601, 701, style="rings", longest=2),
+        at(601, 701, style="plain", longest=2),
+        at(2999, 2901, style="plain", longest=300),
+        at(450, 601, style="dim", longest=300),
     ],
-    [at(3000, 4000, style="rings", longest=300), at(1031, 1100, style="rings", longest=3)],
-    branches=2,
+    [
+        at(3000, 4000, style="rings", longest=300),
+        at(4001, 4301, style="plain", longest=300),
+        at(1031, 1100, style="rings", longest=3),
+    ],
+    branches=5,
 )
 def for_shrink(scene: Scene, rows: int, cols: int) -> Values:
     return {"image": scene.image(rows, cols), "longest": scene.length(max(rows, cols) + 2)}
 
 
-@recipe(SMALL, [at(480, 641, longest=300), at(333, 1100, longest=96), *PICTURES[2:]], branches=4)
+@recipe(
+    SMALL,
+    [
+        at(480, 641, longest=300),
+        at(333, 1100, longest=96),
+        at(801, 901, style="plain", longest=300),
+        at(641, 701, style="chequers", longest=96),
+        *PICTURES[2:],
+    ],
+    branches=12,
+)
 def for_trim(scene: Scene, rows: int, cols: int) -> Values:
     """A picture or a silhouette on a ground, which may be grainy, or missing on some sides."""
     shown = scene.image(1 + rows // 2, 1 + cols // 2)
@@ -161,7 +210,8 @@ def _edge_options(scene: Scene) -> Values:
 
 
 def _force(scene: Scene, image: Array) -> Array:
-    return forces(*edges(image, c=0.05, thin=scene.one_of(False, False, True)))
+    thin = scene.one_of(False, False, True) and scene.style != "rings"  # Rings are for huge sums.
+    return forces(*edges(image, c=0.05, thin=thin))
 
 
 @recipe(SMALL, PICTURES, MEGAPIXEL)
@@ -266,6 +316,9 @@ _DEFAULTS: Values = {"scales": None, "threshold": 0.3, "c": C, "all_sizes": Fals
         at(131, 300, scales=[4, 6, 9, 14, 20], threshold=0.2, c=0.05, thin=False, limit=8000),
         at(37, 1100, style="chequers", scales=[9, 14, 30], c=C, threshold=0.2, limit=None),
         at(1061, 41, style="speckle", scales=[3, 5, 7], c=C, threshold=0.1, limit=None),
+        at(263, 259, style="plain", scales=[5, 60, 230], c=C, threshold=0.2, limit=None),
+        at(19, 1100, style="speckle", scales=[3, 4], c=C, threshold=0.1, limit=None),
+        at(561, 563, style="rings", scales=[560], c=0.05, threshold=0.75, thin=False),
         at(67, 75, scales=None, c=0.1, threshold=0.2, all_sizes=True),
     ],
     [at(1031, 1100, style="rings", scales=[700, 820], c=0.05, threshold=0.3, thin=False)],
@@ -289,44 +342,59 @@ def for_samples(scene: Scene, half_height: int, half_width: int) -> Values:
 
 
 DESCRIBED = [
-    at(225, 300, 401, 200),
-    at(67, 75, 1031, 3),
-    at(300, 263, 67, 67, style="rings"),
-    at(37, 1100, 33, 33, style="chequers"),
-    at(1061, 41, 33, 33, style="speckle"),
+    at(225, 300, 401, 200, 501),
+    at(67, 75, 521, 3, 151),
+    at(521, 519, 19, 19, 501, style="rings"),
+    at(37, 1100, 33, 33, 501, style="chequers"),
+    at(1061, 41, 33, 33, 501, style="speckle"),
 ]
+HUGE_DESCRIBED = at(1031, 1100, 33, 33, 501, style="rings")
 
 
-def _patches(scene: Scene, image: Array, count: int, windows: int) -> Patches:
+def _patches(scene: Scene, image: Array, count: int, windows: int, longest: int) -> Patches:
     """Drawn patches. With over 100 windows, half are the detector's instead."""
     if windows <= 100:
-        return scene.patches(image, count, windows)
-    drawn, detected = scene.patches(image, count // 2 + 1, windows), scene.detected(image, count)
-    pairs = zip(drawn.columns().values(), detected.columns().values(), strict=True)
+        return scene.patches(image, count, windows, longest)
+    drawn = scene.patches(image, count // 2 + 1, windows, longest)
+    pairs = zip(
+        drawn.columns().values(), scene.detected(image, count).columns().values(), strict=True
+    )
     row, col, height, width, diagonal, torque = map(np.concatenate, pairs)
     return Patches(row, col, height, width, diagonal, torque)
 
 
 @recipe(
-    (*SMALL, 3, 3), DESCRIBED, [at(1031, 1100, 33, 33, style="rings"), at(225, 300, 15_001, 200)]
+    (*SMALL, 3, 3, 39),
+    [*DESCRIBED, at(225, 300, 8209, 9, 7, style="plain", c=C, align=True)],
+    [HUGE_DESCRIBED, at(225, 300, 16_411, 100, 501, align=True)],
 )
-def for_mst(scene: Scene, rows: int, cols: int, count: int, windows: int) -> Values:
+def for_mst(scene: Scene, rows: int, cols: int, count: int, windows: int, longest: int) -> Values:
     given = for_edges(scene, rows, cols)
-    patches = _patches(scene, given["image"], count, windows)
+    patches = _patches(scene, given["image"], count, windows, longest)
     return {**given, "patches": patches, "align": scene.one_of(True, False)}
 
 
-@recipe((*SMALL, 3, 3), DESCRIBED, [at(1031, 1100, 33, 33, style="rings")])
-def for_aligned(scene: Scene, rows: int, cols: int, count: int, windows: int) -> Values:
+@recipe((*SMALL, 3, 3, 39), [*DESCRIBED, at(131, 150, 4099, 50, 41)], [HUGE_DESCRIBED])
+def for_aligned(
+    scene: Scene, rows: int, cols: int, count: int, windows: int, longest: int
+) -> Values:
+    """Half of the descriptors start with zeros, so that their shifts tie for a long way."""
     image = scene.image(rows, cols)
-    patches = _patches(scene, image, count, windows)
-    upright = np.rint(mst(image, patches, align=False, thin=False) * 64) / 64
-    return {"force": _force(scene, image), "patches": patches, "descriptors": upright}
+    patches = _patches(scene, image, count, windows, longest)
+    descriptors = (scene.noise((len(patches), MST_LENGTH), 4) - 2) / 2
+    descriptors[::2, : scene.one_of(0, 120, 240, 345)] = 0
+    return {"force": _force(scene, image), "patches": patches, "descriptors": descriptors}
 
 
 CODEBOOK = (12, 8, 6)
 CODEBOOKS = [at(131, 2048, 363), at(1031, 257, 66), at(70_001, 3, 2), at(5, 70_001, 3)]
-CLUSTERINGS = [at(701, 257, 363), at(4099, 2048, 17), at(70_001, 2, 3), at(33, 67, 128)]
+CLUSTERINGS = [
+    at(701, 257, 363),
+    at(4099, 2048, 17),
+    at(70_001, 1, 3),
+    at(33_001, 5, 2),
+    at(33, 67, 128),
+]
 MANY_POINTS = [at(15_001, 2048, 363)]
 BAGS = [at(1031, 75, 128), at(131, 257, 66), at(70_001, 2, 2)]
 
@@ -415,21 +483,26 @@ def for_pyramid_histogram(
 
 @recipe(
     (12, 6, 4, 100),
-    [at(5, 86_016, 2, 23), at(301, 67, 259, 301), at(70_001, 2, 3, 301), at(33, 24, 5, 4099)],
-    [at(1531, 5, 3, 76_551)],
+    [
+        at(5, 86_016, 2, 23),
+        at(301, 67, 259, 301),
+        at(70_001, 2, 3, 301),
+        at(33, 24, 5, 1031),
+        at(1531, 3, 2, 70_001),
+    ],
 )
 def for_pegasos(scene: Scene, count: int, dims: int, classes: int, steps: int) -> Values:
-    """Scores are quarters and margins 10007ths, and `order` ends before any near-tie (TOL-10)."""
+    """Scores are quarters and margins 10007ths, and λ grows until nothing nearly ties (TOL-10)."""
     given = {
         "vectors": np.rint(2 * scene.vectors(count, dims)) / 2,
         "labels": scene.noise((count,), classes - 1),
         "regulariser": scene.one_of(2477, 701, 5903) / 10_007 * (1 + dims // 512),
         "bias": scene.one_of(1.0, 0.5, 0.0, 2.0),
+        "order": scene.noise((steps,), count - 1),
     }
-    order = scene.noise((steps,), count - 1)
-    while _has_near_tie(order=order, **given):
-        order = order[: len(order) * 2 // 3]
-    return {**given, "order": order}
+    while _has_near_tie(**given):
+        given["regulariser"] *= 5
+    return given
 
 
 def _has_near_tie(regulariser: float, **given: Any) -> bool:
@@ -443,7 +516,14 @@ def _has_near_tie(regulariser: float, **given: Any) -> bool:
 
 @recipe(
     (12, 8, 6),
-    [at(2, 3, 86_016), at(3, 102, 1575), at(301, 259, 24), at(1, 2, 70_003)],
+    [
+        at(2, 3, 86_016),
+        at(3, 102, 1575),
+        at(301, 259, 24),
+        at(1, 2, 70_003),
+        at(70_001, 2, 2),
+        at(2, 4099, 9),
+    ],
     [at(2, 102, 86_016)],
 )
 def for_svm_scores(scene: Scene, count: int, classes: int, dims: int) -> Values:
@@ -472,12 +552,16 @@ def for_signature(scene: Scene, rows: int, cols: int) -> Values:
     return {**found._asdict(), **_bins(scene)}
 
 
-@recipe(SMALL, OUTLINES, HUGE_OUTLINES)
+@recipe(
+    SMALL,
+    [*OUTLINES, at(77, 9001, style="rings", c=0.1, orientations=5, radii=7, slopes=12)],
+    HUGE_OUTLINES,
+)
 def for_dogrsa(scene: Scene, rows: int, cols: int) -> Values:
     return {"image": scene.image(rows, cols), **_bins(scene), "c": _share(scene)}
 
 
-@recipe(SMALL, [at(225, 300, size=16, step=8), at(131, 197, size=48, step=6), *PICTURES[2:]])
+@recipe(SMALL, [at(225, 300, size=16, step=8), at(131, 197, size=48, step=6), *PICTURES[2:4]])
 def for_dense_sift(scene: Scene, rows: int, cols: int) -> Values:
     step = max(scene.one_of(8, 5, 3), min(rows, cols) // 12)
     return {"image": scene.image(rows, cols), "size": scene.one_of(16, 4, 7, 12), "step": step}

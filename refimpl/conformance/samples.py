@@ -1,41 +1,33 @@
 """Checks of whole models and indexes: a user's own, and small ones trained for the purpose."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..files.store import Arrays
 from ..image import Array, clutter
 from ..matching.calibration import Calibration
-from ..pipelines.coders import Coder, Llc
-from ..pipelines.extractors import Dogrsa, MtpMst
 from ..pipelines.index import Index
-from ..pipelines.methods import METHODS, Channel, Method
+from ..pipelines.methods import METHODS, Method, method_named
 from ..pipelines.recognizer import Recognizer
 from . import Profile, Values, models, steps
 from .compare import Mismatch
+from .odd_methods import ODD_DOGRSA, ODD_MST, ODD_VLAD, SIBLINGS
 from .port import Port
 from .runner import Check, Failure, Timing
 from .scenes import Seeded
 
 CLAUSES = {"predict": "MODEL-1 to MODEL-6", "search": "MODEL-1 to MODEL-5, MODEL-7"}
 TOP = 10
-NAMES = [
-    "b",
-    "é",
-    "a",
-    "Z",
-    "\U0001d538",
-    "\uff21",
-    'a "b"',
-    "10",
-    "9",
-]  # Sorted in many wrong ways.
+# Strings that are easily sorted or decoded wrongly.
+NAMES = ["b", "é", "a", "Z", "\U0001d538", "\uff21", 'a "b"', "10", "9"]
 
 
 def model_check(path: str, name: str, picture: Array) -> Check:
@@ -74,21 +66,39 @@ def pictures(longest: int, seed: int) -> dict[str, Array]:
     }
 
 
+class Sample(NamedTuple):
+    """A small model or index to try a port on."""
+
+    op: str
+    name: str
+    train: Callable[[], Recognizer | Index]
+    rewrite: Callable[[Arrays], Arrays] | None = None
+    """Changes the stored arrays. Such a sample is about its file, and needs few pictures."""
+
+
 def sample_checks(folder: Path, seed: int) -> Iterator[Check]:
     """A check for each sample, which trains it and tries it on several pictures."""
 
-    def run(op: str, name: str, train: Callable[[], Any], port: Port, profile: Profile) -> None:
-        path, trained = str(folder / f"{op}-{name}.npz"), train()
+    def run(sample: Sample, port: Port, profile: Profile) -> None:
+        path, trained = str(folder / f"{sample.op}-{sample.name}" / "stored.npz"), sample.train()
+        os.makedirs(os.path.dirname(path), exist_ok=True)  # All have one name, as users' may.
         trained.save(path)
-        if name.endswith("by-columns"):
-            _store_by_columns(path)
-        shown = [*pictures(trained.method.longest, seed).values(), _training(seed)[0][0]]
-        for picture, top in zip(shown, (3, 1000, 1, 5, 2, 7), strict=True):
-            given = {"path": path, "picture": picture} | ({"top": top} if op == "search" else {})
-            _attempt(op, given, port, temporary_file=True)
+        # Every sample starts and ends with one picture, in case a port remembers its features.
+        familiar = _training(seed)[0][0]
+        shown = [familiar, *pictures(method_named(trained.method).longest, seed).values(), familiar]
+        if sample.rewrite:
+            with np.load(path) as members:
+                arrays: Values = sample.rewrite(dict(members))
+            np.savez(path, **arrays)
+            shown = shown[:2]
+        for picture, top in zip(shown, (7, 3, 1000, 1, 5, 2, 1), strict=False):
+            given = {"path": path, "picture": picture}
+            given |= {"top": top} if sample.op == "search" else {}
+            _attempt(sample.op, given, port, temporary_file=True)
 
-    for op, name, train in _samples(seed):
-        yield Check(f"{op}/{name}", op, CLAUSES[op], "", partial(run, op, name, train))
+    for sample in _samples(seed):
+        id = f"{sample.op}/{sample.name}"
+        yield Check(id, sample.op, CLAUSES[sample.op], "", partial(run, sample))
 
 
 def _attempt(op: str, given: Values, port: Port, temporary_file: bool = False) -> None:
@@ -98,29 +108,16 @@ def _attempt(op: str, given: Values, port: Port, temporary_file: bool = False) -
         raise Failure(given, mismatch, temporary_file=temporary_file) from None
 
 
-def _samples(seed: int) -> Iterator[tuple[str, str, Callable[[], Recognizer | Index]]]:
-    """The shipped methods made small, and methods in which no parameter has its default."""
-    odd_patches = MtpMst(
-        c=0.08, thin=True, soft=64, scales=(4, 7, 11), threshold=0.17, limit=131, all_sizes=True
-    )
-    odd_channels = (
-        Channel(odd_patches, Llc(37, (3, 1), 3, 0.2, sample=300), 0.6, part=1),
-        Channel(odd_patches, Llc(67, (2,), 7, 0.01, sample=30), 1.7),
-        Channel(MtpMst(c=0.3, thin=False, threshold=0.9), Llc(3, sample=300), 0.9, part=1),
-    )
-    odd_mst = Method("odd", "cosine", odd_channels, longest=53)
-    histograms = Channel(Dogrsa(4, 9, 7, 0.22), Coder(), 0.5), Channel(Dogrsa(3, 2, 5), Coder(), 2)
-    odd_dogrsa = Method("odd", "intersection", histograms, longest=53)
-
-    def model(method: Method, labels: list[Any], **options: Any) -> Recognizer:
+def _samples(seed: int) -> Iterator[Sample]:
+    def model(method: Method, labels: list[Any] = NAMES, **options: Any) -> Recognizer:
         images, names = _training(seed)
         numbers = np.unique(names, return_inverse=True)[1]
         return Recognizer(method, seed=seed, **options).fit(images, [labels[i] for i in numbers])
 
     def doubting_model() -> Recognizer:
         """Its threshold lies amid the pictures' best scores, so that some of them are unknown."""
-        trained = model(odd_dogrsa, NAMES, unknown="other", no_contours="none")
-        scores = trained.decision_function(list(pictures(odd_dogrsa.longest, seed).values()))
+        trained = model(ODD_DOGRSA, unknown="other", no_contours="none")
+        scores = trained.decision_function(list(pictures(ODD_DOGRSA.longest, seed).values()))
         threshold = float(scores[scores.any(axis=1)].max(axis=1).mean())
         calibration = Calibration(sharpness=1.0, threshold=threshold)
         trained.classifier_ = replace(trained.classifier_, calibration=calibration)
@@ -129,40 +126,47 @@ def _samples(seed: int) -> Iterator[tuple[str, str, Callable[[], Recognizer | In
     def index(method: Method) -> Index:
         """Many entries are equal, so that their keys decide their order, and one is blank."""
         images = _training(seed)[0]
-        keys: list[Any] = [*NAMES, 10, 9, -3, "blank", *range(100, 100 + len(images))]
-        copies = [images[0]] * (len(NAMES) + 3)
+        keys: list[Any] = [*NAMES, 10, 9, -3, 2**60, "blank", *range(100, 100 + len(images))]
+        copies = [images[0]] * (len(NAMES) + 4)
         return Index(method, seed=seed).add([*copies, 0 * images[0], *images], keys)
 
-    yield "predict", "odd-mst", partial(model, odd_mst, NAMES, no_contours="none")
-    yield (
-        "predict",
-        "odd-mst-by-columns",
-        partial(model, odd_mst, [10, 9, -3, 2**40, 0], no_contours=0),
-    )
-    yield "predict", "odd-dogrsa", partial(model, odd_dogrsa, NAMES)
-    yield "predict", "trimmed", partial(model, replace(odd_dogrsa, trim=True), NAMES)
-    yield "predict", "unknown", doubting_model
-    yield "search", "odd-mst", partial(index, odd_mst)
-    yield "search", "odd-dogrsa", partial(index, odd_dogrsa)
-    yield "search", "odd-dogrsa-by-columns", partial(index, odd_dogrsa)
-    yield "predict", "vlad", partial(model, _small(METHODS["mst-sift-vlad"]), NAMES)
-    for name in ("mtp-mst", "mtp-mst-literal", "dense-mst", "sift-fuzzy", "dogrsa-polar"):
-        yield "predict", name, partial(model, _small(METHODS[name]), NAMES)
-    yield "search", "signs", partial(index, replace(odd_mst, distance="signs"))
+    numbered = partial(model, ODD_MST, [10, 9, -3, 2**40, 0], no_contours=0)
+    yield Sample("predict", "odd-mst", partial(model, ODD_MST, no_contours="none"))
+    yield Sample("predict", "odd-mst-by-columns", numbered, _by_columns)
+    yield Sample("predict", "siblings", partial(model, SIBLINGS), dict)
+    yield Sample("predict", "odd-dogrsa", partial(model, ODD_DOGRSA, no_contours=""))
+    relabelled = partial(model, ODD_DOGRSA, NAMES[4::-1], no_contours="")  # Of the same size.
+    yield Sample("predict", "relabelled", relabelled)
+    yield Sample("predict", "two-classes", partial(model, ODD_DOGRSA, [True, False] * 3))
+    yield Sample("predict", "many-classes", partial(model, ODD_DOGRSA), _many_classes)
+    yield Sample("predict", "trimmed", partial(model, replace(ODD_DOGRSA, trim=True)))
+    yield Sample("predict", "unknown", doubting_model)
+    yield Sample("predict", "vlad", partial(model, ODD_VLAD))
+    yield Sample("search", "odd-mst", partial(index, ODD_MST), dict)
+    yield Sample("search", "odd-dogrsa", partial(index, ODD_DOGRSA))
+    yield Sample("search", "odd-dogrsa-by-columns", partial(index, ODD_DOGRSA), _by_columns)
+    yield Sample("search", "many-entries", partial(index, ODD_DOGRSA), _many_entries)
+    yield Sample("search", "cosine", partial(index, replace(ODD_DOGRSA, distance="cosine")))
+    yield Sample("search", "signs", partial(index, replace(ODD_MST, distance="signs")), dict)
+    yield Sample("predict", "format-1", partial(model, _small("mtp-mst")), _format_1)
+    yield Sample("predict", "mtp-mst", partial(model, _small("mtp-mst", longest=300)))
+    for name in ("mtp-mst-literal", "dense-mst", "sift-fuzzy", "mst-sift-vlad", "dogrsa-polar"):
+        yield Sample("predict", name, partial(model, _small(name)))
     for name in ("dogrsa", "dogrsa-joint", "dogrsa-polar", "sift-spm"):
-        yield "search", name, partial(index, _small(METHODS[name]))
+        yield Sample("search", name, partial(index, _small(name)))
 
 
 def _training(seed: int) -> tuple[list[Array], list[str]]:
     return clutter.scenes(2, seed, (41, 52))
 
 
-def _small(method: Method) -> Method:
+def _small(name: str, longest: int = 53) -> Method:
     """With its vector's full length, but small images, few patches and few centres."""
 
-    def with_less(part: Any, name: str, most: int) -> Any:
-        return replace(part, **{name: most}) if hasattr(part, name) else part
+    def with_less(part: Any, field: str, most: int) -> Any:
+        return replace(part, **{field: most}) if hasattr(part, field) else part
 
+    method = METHODS[name]
     channels = tuple(
         replace(
             channel,
@@ -171,11 +175,48 @@ def _small(method: Method) -> Method:
         )
         for channel in method.channels
     )
-    return replace(method, channels=channels, longest=53)
+    return replace(method, channels=channels, longest=longest)
 
 
-def _store_by_columns(path: str) -> None:
-    """Rewrite a file with its matrices in Fortran order, which a loader must obey."""
-    with np.load(path) as members:
-        arrays: Values = {name: np.asfortranarray(array) for name, array in members.items()}
-    np.savez(path, **arrays)
+def _by_columns(arrays: Arrays) -> Arrays:
+    """Matrices in Fortran order, which a loader must obey."""
+    return {name: np.asfortranarray(array) for name, array in arrays.items()}
+
+
+def _format_1(arrays: Arrays) -> Arrays:
+    """Without the fields that format 2 added."""
+    added = {"any_angle", "calibration", "unknown", "trim", "draft", "all_sizes"}
+
+    def older(fields: Values) -> Values:
+        return {name: value for name, value in fields.items() if name not in added}
+
+    header = json.loads(arrays["header"].tobytes(), object_hook=older) | {"format": 1}
+    return arrays | {"header": _as_bytes(header)}
+
+
+def _many_classes(arrays: Arrays) -> Arrays:
+    """The trained classes come last, and then again, so that the first of a tie is the answer."""
+    weak = np.resize(arrays["svm"], (1021, arrays["svm"].shape[1]))
+    weak[:, -1] -= 100
+    svm = np.vstack([weak, arrays["svm"], arrays["svm"]])
+    return _with_header(arrays | {"svm": svm}, classes=list(range(len(svm))))
+
+
+def _many_entries(arrays: Arrays) -> Arrays:
+    """Over 2¹⁶, of which the best are equal, and far apart, and not in the order of their keys."""
+    stored, count = arrays["vectors"], 66_071
+    vectors = np.resize(stored[-3:], (count, stored.shape[1]))
+    spaced = [*range(count - 1, 0, -5003), *range(9, 900, 97)]
+    vectors[spaced] = np.resize(stored[[0, 0, -4]], (len(spaced), stored.shape[1]))
+    keys = [f"img-{(count - row) * 7 % count}" for row in range(count)]
+    stamps = np.resize(arrays["stamps"], (count, 2))
+    return _with_header(arrays | {"vectors": vectors, "stamps": stamps}, keys=keys)
+
+
+def _with_header(arrays: Arrays, **fields: Any) -> Arrays:
+    header = json.loads(arrays["header"].tobytes()) | fields
+    return arrays | {"header": _as_bytes(header)}
+
+
+def _as_bytes(header: Values) -> Array:
+    return np.frombuffer(json.dumps(header).encode(), np.uint8)

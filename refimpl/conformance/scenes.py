@@ -6,6 +6,7 @@ Hypothesis or a seed makes the choices. A failure is shrunk by changing them, an
 import random
 from collections import Counter
 from collections.abc import Callable
+from math import isqrt
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..torque.detector import mtp
 from ..torque.patches import Patches
 from . import Values
 
-Style = Literal["shapes", "clutter", "chequers", "rings", "speckle", "faint"]
+Style = Literal["shapes", "clutter", "chequers", "rings", "speckle", "faint", "plain", "dim"]
 STYLES: tuple[Style, ...] = get_args(Style)
 
 LONGEST_PATCH = 501  # Longer than any that the detector finds in a 300-pixel image.
@@ -29,10 +30,14 @@ class Scene:
     ----------
     integer : gives a number from its first argument to its second; low means simple
     style : what its images show
+
+    Attributes
+    ----------
+    speck : change one pixel of each image, and two values of each matrix
     """
 
     def __init__(self, integer: Callable[[int, int], int], style: Style = "shapes") -> None:
-        self.integer, self.style = integer, style
+        self.integer, self.style, self.speck = integer, style, False
 
     def one_of(self, *options: Any) -> Any:
         return options[self.integer(0, len(options) - 1)]
@@ -57,16 +62,21 @@ class Scene:
     def image(self, rows: int, cols: int) -> Array:
         """A grey image in this scene's style."""
         levels = getattr(self, f"_{self.style}")((rows, cols))
+        if self.speck:
+            place = np.unravel_index(_unsampled(levels.size), levels.shape)
+            levels[place] = 0 if levels[place] > 127 else 255
         return grey(levels.clip(0, 255).astype(np.uint8))
 
     def window(self, longest: int = 19) -> Values:
         height, width = (2 * self.length(longest // 2 + 1) - 1 for _ in range(2))
         return {"height": height, "width": width, "diagonal": self.one_of(False, True)}
 
-    def patches(self, image: Array, count: int, windows: int) -> Patches:
+    def patches(
+        self, image: Array, count: int, windows: int, longest: int = LONGEST_PATCH
+    ) -> Patches:
         """Patches with so many `windows` between them. Many differ from the last in one field."""
         rows, cols = image.shape
-        longest = min(2 * max(rows, cols) + 1, LONGEST_PATCH)
+        longest = min(2 * max(rows, cols) + 1, longest, LONGEST_PATCH)
         pool = [self.window(longest)]
         while len(pool) < min(count, windows):
             pool.append(self._next_window(pool[-1], longest))
@@ -97,8 +107,11 @@ class Scene:
         levels = min(levels, 128) if count * dims > 30_000 else levels  # Fine values are slow JSON.
         values = self.noise((count, dims), levels) * 2 / levels - 1
         if dims > 2000:
-            values[:, 20:-20] *= self.noise((count, dims - 40), 15) == 0
-        return values + 0.0
+            values[:, 20:-20][self.noise((count, dims - 40), 15) > 0] = 0
+        if self.speck:
+            places = [count // 3, count - 1 - count // 50], _unsampled(dims)
+            values[places] = np.where(values[places] > 0, -1, 1)
+        return values
 
     def _next_window(self, window: Values, longest: int) -> Values:
         match self.one_of("diagonal", "height", "width", "swapped"):
@@ -156,6 +169,19 @@ class Scene:
         image[shape[0] // 3, shape[1] // 4 :] += 130
         return image
 
+    def _plain(self, shape: draw.Shape) -> Array:
+        """A white page with a box that all but fills it, and a dot: huge areas of one level."""
+        rows, cols = shape
+        image = np.full(shape, 255)
+        image[rows // 16 : rows - rows // 9, cols // 12 : cols - cols // 16] = 100
+        centre = self.integer(0, rows - 1), self.integer(0, cols - 1)
+        image[draw.disc(shape, centre, min(shape) // 20)] = 20
+        return image
+
+    def _dim(self, shape: draw.Shape) -> Array:
+        """The same in so few levels that it has an outline only because that stands out."""
+        return 100 + self._plain(shape) // 8
+
     def _mask(self, shape: draw.Shape, smaller: int = 1) -> Array:
         def point() -> draw.Point:
             return self.integer(0, shape[0] - 1), self.integer(0, shape[1] - 1)
@@ -170,6 +196,12 @@ class Scene:
         return draw.polygon(shape, [point(), point(), point()])
 
 
+def _unsampled(count: int) -> int:
+    """An index past the middle that no regular sample of the indices takes: a prime, if any."""
+    primes = (n for n in range(count * 5 // 9, count) if all(n % d for d in range(2, isqrt(n) + 1)))
+    return next(primes, count - 1)
+
+
 class Seeded(Scene):
     """A scene whose choices follow from a seed.
 
@@ -178,7 +210,7 @@ class Seeded(Scene):
 
     Attributes
     ----------
-    asked : the name of each choice made so far
+    asked : the names of the choices made so far
     changed : names of choices to answer differently, leaving all the others as they were
     """
 
@@ -193,6 +225,12 @@ class Seeded(Scene):
 
     def one_of(self, *options: Any) -> Any:
         return options[self._choose(options, len(options))]
+
+    def image(self, rows: int, cols: int) -> Array:
+        before = len(self.asked)
+        image = super().image(rows, cols)
+        del self.asked[before + 3 :]  # To change a few of an image's many choices is enough.
+        return image
 
     def _choose(self, question: object, count: int) -> int:
         self._repeats[repr(question)] += 1

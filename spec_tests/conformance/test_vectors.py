@@ -18,7 +18,7 @@ from spec_tests.support import ROOT
 from tools import make_golden
 
 CASES = [case for op in OPERATIONS for case in testing.golden_cases(op)]
-CLAUSE = r"\b(?:GREY|SHRINK|EDGE|FORCE|TORQUE|MTP|MST|NEAR|KMEANS|LLC|SPM|SVM|HIK|SEARCH|DOGRSA|SIFT|JOINT|BOW|FUZZY|VLAD|PROP|TOL|POLAR|TRIM|MODEL)-\d+"  # noqa: E501
+CLAUSE = r"\b(?:GREY|SHRINK|EDGE|FORCE|TORQUE|MTP|MST|NEAR|KMEANS|LLC|SPM|SVM|HIK|SEARCH|DOGRSA|SIFT|JOINT|BOW|FUZZY|VLAD|PROP|TOL|POLAR|TRIM|MODEL|COARSE)-\d+"  # noqa: E501
 
 NOTHING_TO_BREAK = {
     *("KMEANS-4", "SVM-4", "SEARCH-3"),  # What the reference does, where a port is free.

@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
 import refimpl
+from refimpl.baselines import coarse_sift, sift
 from refimpl.conformance import steps
 from refimpl.conformance.operations import OPERATIONS
 from refimpl.matching.distances import DISTANCES
+from refimpl.pipelines import coders
 from refimpl.pipelines.coders import Bag, Coder, Vlad
 from refimpl.pipelines.encoder import Encoder
 from refimpl.pipelines.methods import Method
@@ -94,6 +97,16 @@ def patched(op, owner, name, replacement):
             return steps.WHOLE[op](**given)
 
     return port
+
+
+def altering(owner, name, change):
+    """A `predict` in which one function's calls go through ``change(function, *arguments)``."""
+    return patched("predict", owner, name, partial(change, getattr(owner, name)))
+
+
+def voting(kind, change):
+    votes = coarse_sift.VOTES | {kind: partial(change, coarse_sift.VOTES[kind])}
+    return patched("predict", coarse_sift, "VOTES", votes)
 
 
 def replying(op, change):
@@ -209,6 +222,23 @@ WRONG = [
      patched("predict", DISTANCES["polar"], "embed", unchanged)),
     ("predict", "MODEL-6", "never unknown", "exact",
      patched("predict", refimpl.Recognizer, "is_unknown", lambda model, scores: False)),
+    ("predict", "COARSE-1", "blocks of a fixed size", "exact",
+     altering(coarse_sift, "block_side", lambda side, *given: side(*given) + 1)),
+    ("predict", "COARSE-2", "rows taken to run up", "exact",
+     voting("gradient", lambda votes, d_row, d_col, block: votes(-d_row, d_col, block))),
+    ("predict", "COARSE-3", "dark and bright swapped", "exact",
+     voting("curvature", lambda votes, d_row, d_col, block: votes(-d_row, -d_col, block))),
+    ("predict", "COARSE-4", "cells in reverse", "exact",
+     altering(sift, "cell_weights", lambda weights, size: weights(size)[::-1])),
+    ("predict", "COARSE-5", "no clipping", "exact", patched("predict", coarse_sift, "CLIP", 1)),
+    ("predict", "VLAD-4", "shares too sharp", "exact",
+     altering(coders, "soft_shares", lambda shares, *given: shares(*given[:2], 2 * given[2]))),
+    ("predict", "VLAD-5", "the middle not favoured", "exact",
+     altering(coders, "centrality", lambda _, places, focus: np.ones(len(places)))),
+    ("predict", "VLAD-6", "spreads left out", "exact",
+     altering(coders, "soft_vlad", lambda pool, *given: pool(*given[:4], 0 * given[4] + 1))),
+    ("predict", "VLAD-7", "rare words at full length", "exact",
+     patched("predict", import_module("refimpl.coding.vlad"), "RARE", 0)),
     ("search", "MODEL-7", "vectors read by rows", "exact", by_rows("search")),
     ("search", "SEARCH-1", "keys in UTF-16 order", "exact", replying("search", keys_in_utf_16)),
     ("search", "SEARCH-2", "signs weighed equally", "exact",
