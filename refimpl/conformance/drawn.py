@@ -16,7 +16,7 @@ from .operations import OPERATIONS, Operation
 from .port import Port, Timeout, Unsupported
 from .recipes import Setting
 from .runner import SHRINKING, Check, Failure, Timing, Unshrunk, attempt
-from .scenes import STYLES, Seeded
+from .scenes import STYLES, Flaw, Seeded
 from .sweeps import SWEEPS
 
 
@@ -53,7 +53,7 @@ def drawn_checks(op: str, count: int, seed: int) -> Iterator[Check]:
     if op in SWEEPS:
         yield _check_of_run(op, "sweep", SWEEPS[op], in_order=False)
     yield from sized_checks(op, seed)
-    yield _check_of_run(op, "speck", partial(_with_and_without_speck, operation, seed))
+    yield _check_of_run(op, "near-copies", partial(_all_but_equal, operation, seed))
 
 
 def sized_checks(op: str, seed: int, *, large: bool = False) -> Iterator[Check]:
@@ -124,14 +124,15 @@ def _sequence(operation: Operation, seed: int) -> Iterator[Values]:
             yield from (swapped.arguments(), start)
 
 
-def _with_and_without_speck(operation: Operation, seed: int) -> Iterator[Values]:
-    """Two sizeable requests that are all but equal, for a cache whose key samples its input."""
+def _all_but_equal(operation: Operation, seed: int) -> Iterator[Values]:
+    """Sizeable requests that are all but equal, for a cache whose key samples its input."""
     recipe = operation.recipe
     sizes = tuple(min(size, 131) for size in recipe.real[0].sizes)
     draw = Draw(operation, Setting(sizes, "clutter", {}), f"{operation.name} {seed}")
-    for speck in False, True:
+    flaws: list[Flaw] = ["speck", None, "band"]
+    for flaw in flaws:
         scene = draw.scene()
-        scene.speck = speck
+        scene.flaw = flaw
         given = draw.arguments(scene)
         yield given | ({"c": C} if "c" in given else {})
 

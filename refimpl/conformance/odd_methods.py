@@ -1,4 +1,4 @@
-"""Methods in which no parameter has its default, so that a port must read every one from the file."""
+"""Methods in which no parameter has its default, so that a port must read them all."""
 
 from dataclasses import replace
 from typing import Any
@@ -61,4 +61,12 @@ ODD_VLAD = Method(
     "cosine",
     (Channel(DenseSift((8, 12), 5, root=True), Vlad(6, dims=12, place=0.7)),),
     longest=53,
+)
+
+# As many features in a channel as a photograph gives, and few words, so that it is quick.
+CROWDED = Method(
+    "crowded",
+    "cosine",
+    (Channel(MtpMst(c=0.05, thin=False, scales=(3, 5), limit=8801), Llc(33, sample=300)),),
+    longest=200,
 )

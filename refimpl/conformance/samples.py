@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,13 +19,14 @@ from ..pipelines.methods import METHODS, Method, method_named
 from ..pipelines.recognizer import Recognizer
 from . import Profile, Values, models, steps
 from .compare import Mismatch
-from .odd_methods import ODD_DOGRSA, ODD_MST, ODD_VLAD, SIBLINGS
+from .odd_methods import CROWDED, ODD_DOGRSA, ODD_MST, ODD_VLAD, SIBLINGS
 from .port import Port
 from .runner import Check, Failure, Timing
 from .scenes import Seeded
 
 CLAUSES = {"predict": "MODEL-1 to MODEL-6", "search": "MODEL-1 to MODEL-5, MODEL-7"}
 TOP = 10
+FEW = ("familiar", "small")  # Pictures enough for a sample that is slow, or is about its file.
 # Strings that are easily sorted or decoded wrongly.
 NAMES = ["b", "é", "a", "Z", "\U0001d538", "\uff21", 'a "b"', "10", "9"]
 
@@ -72,8 +73,10 @@ class Sample(NamedTuple):
     op: str
     name: str
     train: Callable[[], Recognizer | Index]
-    rewrite: Callable[[Arrays], Arrays] | None = None
-    """Changes the stored arrays. Such a sample is about its file, and needs few pictures."""
+    rewrites: tuple[Callable[[Arrays], Arrays], ...] = ()
+    """Changes to make to the stored arrays."""
+    only: tuple[str, ...] = ()
+    """The pictures to try, if not all of them."""
 
 
 def sample_checks(folder: Path, seed: int) -> Iterator[Check]:
@@ -83,14 +86,14 @@ def sample_checks(folder: Path, seed: int) -> Iterator[Check]:
         path, trained = str(folder / f"{sample.op}-{sample.name}" / "stored.npz"), sample.train()
         os.makedirs(os.path.dirname(path), exist_ok=True)  # All have one name, as users' may.
         trained.save(path)
-        # Every sample starts and ends with one picture, in case a port remembers its features.
-        familiar = _training(seed)[0][0]
-        shown = [familiar, *pictures(method_named(trained.method).longest, seed).values(), familiar]
-        if sample.rewrite:
+        if sample.rewrites:
             with np.load(path) as members:
-                arrays: Values = sample.rewrite(dict(members))
-            np.savez(path, **arrays)
-            shown = shown[:2]
+                arrays: Values = dict(members)
+            np.savez(path, **reduce(lambda each, rewrite: rewrite(each), sample.rewrites, arrays))
+        # Most samples start and end with one picture, in case a port remembers its features.
+        named = {"familiar": _training(seed)[0][0]}
+        named |= pictures(method_named(trained.method).longest, seed)
+        shown = [named[name] for name in sample.only or [*named, "familiar"]]
         for picture, top in zip(shown, (7, 3, 1000, 1, 5, 2, 1), strict=False):
             given = {"path": path, "picture": picture}
             given |= {"top": top} if sample.op == "search" else {}
@@ -130,28 +133,42 @@ def _samples(seed: int) -> Iterator[Sample]:
         copies = [images[0]] * (len(NAMES) + 4)
         return Index(method, seed=seed).add([*copies, 0 * images[0], *images], keys)
 
+    histograms = partial(index, ODD_DOGRSA)
     numbered = partial(model, ODD_MST, [10, 9, -3, 2**40, 0], no_contours=0)
     yield Sample("predict", "odd-mst", partial(model, ODD_MST, no_contours="none"))
-    yield Sample("predict", "odd-mst-by-columns", numbered, _by_columns)
-    yield Sample("predict", "siblings", partial(model, SIBLINGS), dict)
+    yield Sample("predict", "odd-mst-by-columns", numbered, (_by_columns,), FEW)
+    yield Sample("predict", "siblings", partial(model, SIBLINGS), only=FEW[:1])
+    yield Sample("predict", "crowded", partial(model, CROWDED), only=("colour",))
     yield Sample("predict", "odd-dogrsa", partial(model, ODD_DOGRSA, no_contours=""))
     relabelled = partial(model, ODD_DOGRSA, NAMES[4::-1], no_contours="")  # Of the same size.
     yield Sample("predict", "relabelled", relabelled)
     yield Sample("predict", "two-classes", partial(model, ODD_DOGRSA, [True, False] * 3))
-    yield Sample("predict", "many-classes", partial(model, ODD_DOGRSA), _many_classes)
+    yield Sample(
+        "predict", "many-classes", partial(model, ODD_DOGRSA), (_many_classes, _by_columns)
+    )
     yield Sample("predict", "trimmed", partial(model, replace(ODD_DOGRSA, trim=True)))
     yield Sample("predict", "unknown", doubting_model)
     yield Sample("predict", "vlad", partial(model, ODD_VLAD))
-    yield Sample("search", "odd-mst", partial(index, ODD_MST), dict)
-    yield Sample("search", "odd-dogrsa", partial(index, ODD_DOGRSA))
-    yield Sample("search", "odd-dogrsa-by-columns", partial(index, ODD_DOGRSA), _by_columns)
-    yield Sample("search", "many-entries", partial(index, ODD_DOGRSA), _many_entries)
+    yield Sample("search", "odd-mst", partial(index, ODD_MST), only=FEW)
+    yield Sample("search", "odd-dogrsa", histograms)
+    yield Sample(
+        "search",
+        "odd-dogrsa-by-columns",
+        histograms,
+        (partial(_many_entries, 4111), _by_columns),
+        FEW,
+    )
+    yield Sample("search", "many-entries", histograms, (partial(_many_entries, 66_071),), FEW)
     yield Sample("search", "cosine", partial(index, replace(ODD_DOGRSA, distance="cosine")))
-    yield Sample("search", "signs", partial(index, replace(ODD_MST, distance="signs")), dict)
-    yield Sample("predict", "format-1", partial(model, _small("mtp-mst")), _format_1)
+    yield Sample("search", "signs", partial(index, replace(ODD_MST, distance="signs")), only=FEW)
+    yield Sample(
+        "predict", "format-1", partial(model, _small("mtp-mst")), (_format_1, _by_columns), FEW
+    )
     yield Sample("predict", "mtp-mst", partial(model, _small("mtp-mst", longest=300)))
     for name in ("mtp-mst-literal", "dense-mst", "sift-fuzzy", "mst-sift-vlad", "dogrsa-polar"):
-        yield Sample("predict", name, partial(model, _small(name)))
+        yield Sample(
+            "predict", name, partial(model, _small(name)), only=("small", "sliver", "framed")
+        )
     for name in ("dogrsa", "dogrsa-joint", "dogrsa-polar", "sift-spm"):
         yield Sample("search", name, partial(index, _small(name)))
 
@@ -202,11 +219,11 @@ def _many_classes(arrays: Arrays) -> Arrays:
     return _with_header(arrays | {"svm": svm}, classes=list(range(len(svm))))
 
 
-def _many_entries(arrays: Arrays) -> Arrays:
-    """Over 2¹⁶, of which the best are equal, and far apart, and not in the order of their keys."""
-    stored, count = arrays["vectors"], 66_071
+def _many_entries(count: int, arrays: Arrays) -> Arrays:
+    """The best are equal, and far apart, and not in the order of their keys."""
+    stored = arrays["vectors"]
     vectors = np.resize(stored[-3:], (count, stored.shape[1]))
-    spaced = [*range(count - 1, 0, -5003), *range(9, 900, 97)]
+    spaced = [*range(count - 1, 0, -(count // 13)), *range(9, 900, 97)]
     vectors[spaced] = np.resize(stored[[0, 0, -4]], (len(spaced), stored.shape[1]))
     keys = [f"img-{(count - row) * 7 % count}" for row in range(count)]
     stamps = np.resize(arrays["stamps"], (count, 2))

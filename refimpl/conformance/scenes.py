@@ -18,6 +18,7 @@ from ..torque.patches import Patches
 from . import Values
 
 Style = Literal["shapes", "clutter", "chequers", "rings", "speckle", "faint", "plain", "dim"]
+Flaw = Literal[None, "speck", "band"]
 STYLES: tuple[Style, ...] = get_args(Style)
 
 LONGEST_PATCH = 501  # Longer than any that the detector finds in a 300-pixel image.
@@ -33,11 +34,12 @@ class Scene:
 
     Attributes
     ----------
-    speck : change one pixel of each image, and two values of each matrix
+    flaw : a change to make inside each image and matrix: to a value or two, or to a few rows
     """
 
     def __init__(self, integer: Callable[[int, int], int], style: Style = "shapes") -> None:
-        self.integer, self.style, self.speck = integer, style, False
+        self.integer, self.style = integer, style
+        self.flaw: Flaw = None
 
     def one_of(self, *options: Any) -> Any:
         return options[self.integer(0, len(options) - 1)]
@@ -62,7 +64,9 @@ class Scene:
     def image(self, rows: int, cols: int) -> Array:
         """A grey image in this scene's style."""
         levels = getattr(self, f"_{self.style}")((rows, cols))
-        if self.speck:
+        if self.flaw == "band":
+            levels[_band(rows)] = 255 - levels[_band(rows)]
+        if self.flaw == "speck":
             place = np.unravel_index(_unsampled(levels.size), levels.shape)
             levels[place] = 0 if levels[place] > 127 else 255
         return grey(levels.clip(0, 255).astype(np.uint8))
@@ -108,7 +112,9 @@ class Scene:
         values = self.noise((count, dims), levels) * 2 / levels - 1
         if dims > 2000:
             values[:, 20:-20][self.noise((count, dims - 40), 15) > 0] = 0
-        if self.speck:
+        if self.flaw == "band":
+            values[_band(count)] *= -1
+        if self.flaw == "speck":
             places = [count // 3, count - 1 - count // 50], _unsampled(dims)
             values[places] = np.where(values[places] > 0, -1, 1)
         return values
@@ -194,6 +200,11 @@ class Scene:
             case "disc":
                 return draw.disc(shape, point(), self.integer(1, max(1, min(height, width) // 2)))
         return draw.polygon(shape, [point(), point(), point()])
+
+
+def _band(count: int) -> slice:
+    """Some rows, but not the first, the middle or the last."""
+    return slice(count * 13 // 16, count * 14 // 16)
 
 
 def _unsampled(count: int) -> int:

@@ -1,4 +1,4 @@
-"""Requests that chance would not find: every value of a small domain, and near misses of a boundary.
+"""Requests that chance would miss: all values of a small domain, and those beside a boundary.
 
 A constant with too few digits, or a quotient in single precision, is wrong only for these.
 """
@@ -32,10 +32,14 @@ def _grey() -> Iterator[Values]:
     yield {"picture": colours[None, abs(thousandths - 500) <= 1]}
     figure = Seeded("grey", style="plain").image(*MANY).astype(int)
     figure[131, 127] = 0  # The least value is in one pixel, which a sample would miss.
-    for kind in SAMPLE_KINDS:
-        yield {"picture": samples_of(kind, figure * kind.steps // 255)}
-    for pair in [[0, 128, 0], [255, 0, 0]], [[9, 9, 9, 0], [255] * 4], [[0, 1, 0], [3, 0, 9]]:
-        yield {"picture": np.array(pair, np.uint8)[(figure < 128).astype(int)]}
+    late = np.zeros(MANY, int)  # Its first rows say nothing of what follows.
+    late[-19:] = Seeded("grey", style="clutter").image(19, MANY[1])
+    for kind, levels in product(SAMPLE_KINDS, (figure, late)):
+        yield {"picture": samples_of(kind, levels * kind.steps // 255)}
+    pairs = [[0, 128, 0], [255, 0, 0]], [[9, 9, 9, 0], [255] * 4], [[0, 0, 0], [3, 0, 9]]
+    for pair, levels in product((*pairs, [[70, 70, 70, 255], [9, 200, 9, 99]]), (figure, late)):
+        yield {"picture": np.array(pair, np.uint8)[(levels > 127).astype(int)]}
+    yield {"picture": np.dstack([late, 3 * late, 9 * late, 4095 - 9 * late]).astype(np.uint16)}
 
 
 def _shrink() -> Iterator[Values]:
@@ -51,14 +55,15 @@ def _shrink() -> Iterator[Values]:
 
 
 def _trim() -> Iterator[Values]:
-    """On a page: a small logo, the same with a far speck or with grain, and a letterbox."""
+    """On a page: a small logo, the same with a far speck or with grain; letterboxes; slabs."""
     photograph = Seeded("trim", style="clutter").image(301, 451)
     page = np.full((701, 521), 250)
     page[601:650, 301:390] = np.where(photograph[:49, :89] > photograph[:49, :89].mean(), 250, 60)
     specked = page.copy()
     specked[37, 41] = 0
     letterbox = np.pad(photograph, [(75, 76), (0, 0)])
-    for image in page, specked, page - noise(page.shape, 5, 6), letterbox, letterbox.T:
+    slabs = (np.pad(np.full((401, 411), ink), 60, constant_values=255 - ink) for ink in (40, 180))
+    for image in page, specked, page - noise(page.shape, 5, 6), letterbox, letterbox.T, *slabs:
         yield {"image": image.astype(np.uint8), "longest": 300}
 
 
