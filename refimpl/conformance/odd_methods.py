@@ -67,6 +67,11 @@ ODD_VLAD = Method(
 CROWDED = Method(
     "crowded",
     "cosine",
-    (Channel(MtpMst(c=0.05, thin=False, scales=(3, 5), limit=8801), Llc(33, sample=300)),),
+    (
+        Channel(
+            MtpMst(c=0.05, thin=False, scales=(3, 5, 8), threshold=0.2, limit=8801),
+            Llc(33, sample=300),
+        ),
+    ),
     longest=200,
 )
