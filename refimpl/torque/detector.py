@@ -108,10 +108,15 @@ def lottery(sums: Array, areas: Array, limit: int) -> Array:
     """
     if len(sums) <= limit:
         return np.ones(len(sums), bool)
-    sums, areas, last = sums.astype(np.int64), areas.astype(np.int64), int(limit) - 1
-    draw = (SUM_FACTOR * abs(sums) + AREA_FACTOR * areas) % MODULUS
-    ticket = draw * draw * areas
+    ticket, last = tickets(sums, areas), int(limit) - 1
     return ticket <= np.partition(ticket, last)[last]
+
+
+def tickets(sums: Array, areas: Array) -> Array:
+    """Each patch's ticket, ``draw² · area``, where the draw is a hash (clause MTP-7)."""
+    sums, areas = sums.astype(np.int64), areas.astype(np.int64)
+    draw = (SUM_FACTOR * abs(sums) + AREA_FACTOR * areas) % MODULUS
+    return draw * draw * areas
 
 
 def _ladder(scales: list[int], aspect: int, diagonal: bool) -> list[Window]:
