@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from ..files.images import UnreadableImage, read_image
-from ..files.writing import check_outputs, replacing
+from ..files.writing import replacing
 from ..image import Array
 from ..image.edges import edges
 from ..image.grey import shrink
@@ -28,11 +28,10 @@ from .output import plain
 MOST_MATCHES, MOST_PATCHES = 29, 9
 
 
-def check(path: str, *, inputs: Iterable[str] = ()) -> None:
-    """Refuse, before the work, a path that `save` could not or should not write."""
+def check(path: str) -> None:
+    """Refuse, before the work, a name that gives no format for `save`."""
     if _format(path) not in FigureCanvasBase.get_supported_filetypes():
         raise ValueError(f"{path}: a picture's name must end in .png, .jpg, .svg or .pdf")
-    check_outputs([path], inputs=inputs)
 
 
 def save(figure: Figure, path: str) -> None:

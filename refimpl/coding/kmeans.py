@@ -10,8 +10,6 @@ from ..kernels.products import projected
 from ..kernels.seeding import kmeans_plus_plus
 from .nearest import as_points, as_points_and_centres
 
-__all__ = ["count_distinct", "kmeans", "lloyd", "principal_axes", "update_centres"]
-
 SKETCH = 32  # Principal axes in which most of the iterating is done.
 FOR_AXES, FOR_AXES_A_CENTRE = 4096, 8  # Points to find those axes from: whichever is more.
 TOLERANCE = 2e-3  # A step that lowers the inertia by under this share is the last.

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..image import Array
+from ..kernels.softmax import softmax
 from .folds import folds_by_group, groups_by_likeness, members_of_each
 from .training import COST, Trainer
 
@@ -31,17 +32,11 @@ class Calibration:
 
     def probabilities(self, scores: Array) -> Array:
         """The probability of each class, along the last axis, given that it is one of them."""
-        return softmax(self.sharpness * scores.astype(np.float64))
+        return softmax(self.sharpness * scores.T.astype(np.float64)).T
 
     def is_unknown(self, scores: Array) -> Array:
         """Whether no class, along the last axis, scores enough."""
         return scores.max(axis=-1).astype(np.float64) < self.threshold
-
-
-def softmax(values: Array) -> Array:
-    """``exp(v) / Σ exp(v)`` along the last axis."""
-    powers = np.exp(values - values.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def train_calibrated(
@@ -106,6 +101,6 @@ def _matching_sharpness(scores: Array, labels: Array, weights: Array) -> float:
     low, high = SHARPNESS
     while high > low * 1.0001:
         middle = (low * high) ** 0.5
-        expected = np.average(softmax(middle * scores).max(axis=1), weights=weights)
+        expected = np.average(softmax(middle * scores.T).max(axis=0), weights=weights)
         low, high = (middle, high) if expected < wanted else (low, middle)
     return float(low)

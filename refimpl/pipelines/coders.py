@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 import numpy as np
 
 from ..coding.fuzzy import FUZZINESS, fuzzy_cmeans, memberships
-from ..coding.kmeans import count_distinct, kmeans
+from ..coding.kmeans import kmeans
 from ..coding.llc import NEIGHBOURS, REGULARISER, llc_weights
 from ..coding.nearest import nearest
 from ..coding.spm import GRIDS, pyramid_histogram, spm
@@ -24,6 +24,7 @@ from ..coding.vlad import (
 )
 from ..files.store import Arrays
 from ..image import Array
+from ..kernels.grouping import count_distinct
 from .parameters import Amount, Count, Few, Parameters, Positive, Within
 
 LARGEST_LEARNED = 1e9  # No sound codebook comes near this, and its square is still finite.

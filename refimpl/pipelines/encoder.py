@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from operator import itemgetter
 
 import numpy as np
@@ -63,6 +63,11 @@ class Encoder:
     def embed(self, image: Array) -> Array:
         """The vector that the SVM sees, of length one; all zeros if nothing was found."""
         return DISTANCES[self.method.distance].embed(self.encode(image))
+
+    @cached_property
+    def untrimmed(self) -> "Encoder":
+        """For an image's turned copies, which trimming would frame differently at every angle."""
+        return Encoder(replace(self.method, trim=False), self.learned)
 
     def stored(self) -> tuple[Header, Arrays]:
         """What a file must hold to restore this encoder."""

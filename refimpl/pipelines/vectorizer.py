@@ -1,7 +1,6 @@
 """From images to the vectors that a linear classifier sees, upright or at any angle."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -30,10 +29,8 @@ class AnyAngleEncoder(Encoder):
             return super().embed(image)
         if not edges(image).halves.any():  # The copies of a vignette could show their own rim.
             return np.zeros(self.method.length, np.float32)
-        # Trimming each copy would stretch an object's frame differently at every angle.
-        untrimmed = Encoder(replace(self.method, trim=False), self.learned)
         copies = turned_copies(image, self.method.longest)
-        return unit(np.sum([untrimmed.embed(copy) for copy in copies], axis=0))
+        return unit(np.sum([self.untrimmed.embed(copy) for copy in copies], axis=0))
 
 
 def fit_encoder(

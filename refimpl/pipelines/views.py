@@ -1,7 +1,6 @@
 """The vectors by which an image is stored and sought, upright or at any angle."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -27,7 +26,7 @@ class Views:
         """The row that an index keeps; all zeros if the image has no contours."""
         method = self.encoder.method
         if self._turns(image):
-            vector = self._untrimmed.encode(rounded(image, method.longest))
+            vector = self.encoder.untrimmed.encode(rounded(image, method.longest))
         else:
             vector = self.encoder.encode(image)
         return DISTANCES[method.distance].entry(vector)
@@ -36,15 +35,10 @@ class Views:
         """``(copies, length)`` vectors to seek; none if the image has no contours."""
         if self._turns(image):
             copies = turned_copies(image, self.encoder.method.longest)
-            vectors = np.array([self._untrimmed.encode(copy) for copy in copies])
+            vectors = np.array([self.encoder.untrimmed.encode(copy) for copy in copies])
         else:
             vectors = self.encoder.encode(image)[None]
         return vectors[vectors.any(axis=1)]
-
-    @cached_property
-    def _untrimmed(self) -> Encoder:
-        """Trimming each copy again would frame it differently at every angle."""
-        return Encoder(replace(self.encoder.method, trim=False), self.encoder.learned)
 
     def _turns(self, image: Array) -> bool:
         if not self.any_angle or DISTANCES[self.encoder.method.distance].any_angle:

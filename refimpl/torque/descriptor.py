@@ -14,8 +14,6 @@ from .integral import sampled_sums
 from .patches import Patches, normalise
 from .sampling import CENTRES, LENGTH, ONE_SCALE, rays_of, samples
 
-__all__ = ["describe", "mst", "samples"]
-
 MOST_BYTES = 750_000_000  # Of the descriptors from one call.
 
 
