@@ -40,12 +40,14 @@ def first_failures(scratch):
 
 
 def false_alarms(seed, scratch):
-    """The plain ports take the searches, and a faster one in single precision the real sizes."""
-    small = [search.check(EXAMPLES, seed) for op in OPERATIONS for search in searches(op)]
-    yield from failures(port.exact(), small)
-    yield from failures(port.single(), small, "float")
-    drawn = default_checks(list(OPERATIONS), scratch, seed=seed)
-    yield from failures(sound_ports.single(), drawn, "float")
+    """The plain ports are slow, and take only generated cases. A faster one takes all the rest."""
+    found = [search.check(EXAMPLES, seed) for op in OPERATIONS for search in searches(op)]
+    generated = [check for check in found if not check.property]
+    yield from failures(port.exact(), generated)
+    yield from failures(port.single(), generated, "float")
+    rest = [*default_checks(list(OPERATIONS), scratch, seed=seed)]
+    rest += [check for check in found if check.property]
+    yield from failures(sound_ports.single(), rest, "float")
 
 
 def main():

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..image import Array
 from ..image.draw import noise
-from ..torque.detector import AREA_FACTOR, MODULUS, SUM_FACTOR
+from ..torque.detector import tickets
 from ..torque.forces import edge_force
 from ..torque.patches import ASPECTS, Patches
 from ..torque.sampling import LENGTH
@@ -33,7 +33,8 @@ def _grey() -> Iterator[Values]:
     figure = Seeded("grey", style="plain").image(*MANY).astype(int)
     figure[131, 127] = 0  # The least value is in one pixel, which a sample would miss.
     late = np.zeros(MANY, int)  # Its first rows say nothing of what follows.
-    late[-19:] = Seeded("grey", style="clutter").image(19, MANY[1])
+    late[-19:] = Seeded("grey", style="clutter").image(19, MANY[1]) * 0.9
+    late[-1, -1] = 255  # The greatest value is the last, which a loop over whole blocks would miss.
     for kind, levels in product(SAMPLE_KINDS, (figure, late)):
         yield {"picture": samples_of(kind, levels * kind.steps // 255)}
     pairs = [[0, 128, 0], [255, 0, 0]], [[9, 9, 9, 0], [255] * 4], [[0, 0, 0], [3, 0, 9]]
@@ -68,10 +69,13 @@ def _trim() -> Iterator[Values]:
 
 
 def _strong_edges() -> Iterator[Values]:
-    """Gradients on and beside the threshold, and quiet pixels just at and just over a half."""
+    """Gradients beside the threshold; the greatest last; and half of the pixels quiet, or more."""
     for m in range(3, 1000, 9):
         d_row, d_col = np.array([[[1000, m, m - 1, m - 1]], [[0, 0, 0, int((2 * m - 1) ** 0.5)]]])
         yield {"d_row": d_row, "d_col": d_col, "c": m / 1000, "thin": False}
+    last = noise(MANY, 7, 400)
+    last[-1, -1] = 1000
+    yield {"d_row": last, "d_col": 0 * last, "c": 0.3, "thin": False}
     scattered = np.argsort(noise((300 * 450,), 2, 2**20 - 1), stable=True).reshape(300, 450)
     for quiet in scattered.size // 2, scattered.size // 2 + 1:
         d_row = np.where(scattered < quiet, 19, np.where(scattered == scattered.size - 1, 120, 20))
@@ -121,8 +125,7 @@ def _lottery() -> Iterator[Values]:
     """Limits that part two tickets which are all but equal."""
     for longest in 41, 4001:
         given = for_lottery(Seeded("lottery"), 20_011, longest)
-        draws = (SUM_FACTOR * abs(given["sums"]) + AREA_FACTOR * given["areas"]) % MODULUS
-        ranked = np.sort(draws**2 * given["areas"])
+        ranked = np.sort(tickets(given["sums"], given["areas"]))
         gaps = np.diff(ranked) / ranked[1:].clip(1)
         yield given | {"limit": 1 + int(np.where(gaps > 0, gaps, 1).argmin())}
 
