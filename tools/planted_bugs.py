@@ -11,7 +11,7 @@ from pathlib import Path
 
 from refimpl.conformance.cases import golden_cases
 from refimpl.conformance.operations import OPERATIONS
-from refimpl.conformance.port import Functions
+from refimpl.conformance.port import REFERENCE, Functions
 from refimpl.conformance.runner import check_of, run_checks
 from refimpl.conformance.suite import EXAMPLES, default_checks
 from refimpl.testing.checks import no_hypothesis_folder, searches
@@ -45,8 +45,9 @@ def false_alarms(seed, scratch):
     generated = [check for check in found if not check.property]
     yield from failures(port.exact(), generated)
     yield from failures(port.single(), generated, "float")
-    rest = [*default_checks(list(OPERATIONS), scratch, seed=seed)]
-    rest += [check for check in found if check.property]
+    properties = [check for check in found if check.property]
+    yield from failures(REFERENCE.functions, properties)
+    rest = [*default_checks(list(OPERATIONS), scratch, seed=seed), *properties]
     yield from failures(sound_ports.single(), rest, "float")
 
 
