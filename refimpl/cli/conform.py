@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..conformance import Profile, failures, port, reports, samples, steps, wire
+from ..conformance import Profile, failures, port, reports, steps, whole, wire
 from ..conformance.cases import Case
 from ..conformance.operations import OPERATIONS
 from ..conformance.photographs import LONGEST, photograph_checks
@@ -55,7 +55,8 @@ def conform(arguments: Namespace) -> int:
             if arguments.partial:
                 required = [op for op in required if op in program.operations]
                 checks = (check for check in checks if check.op in program.operations)
-            save = partial(failures.save, Path(arguments.failures))
+            # A replayed failure is saved already, and its file is an input.
+            save = None if arguments.replay else partial(failures.save, Path(arguments.failures))
             profile: Profile = arguments.profile or "exact"
             outcomes = list(run_checks(program, checks, profile, known=known, save=save))
             conforms, conclusion = reports.verdict(outcomes, required)
@@ -120,8 +121,8 @@ def _for_model(arguments: Namespace) -> Plan:
     if arguments.inputs:
         shown = _read(find_images(arguments.inputs).images)
     else:
-        shown = samples.pictures(steps.encoder_of(stored).method.longest, arguments.seed).items()
-    checks = (samples.model_check(arguments.model, name, picture) for name, picture in shown)
+        shown = whole.pictures(steps.encoder_of(stored).method.longest, arguments.seed).items()
+    checks = (whole.model_check(arguments.model, name, picture) for name, picture in shown)
     return Plan(checks, ["search" if isinstance(stored, Index) else "predict"])
 
 
@@ -150,7 +151,7 @@ def _replayed(arguments: Namespace, stack: ExitStack) -> Check:
         id, op, args = saved["id"], saved["op"], saved["args"]
         arguments.profile = arguments.profile or saved["profile"]
         if op in steps.WHOLE:
-            return samples.whole_check(id, op, args)
+            return whole.whole_check(id, op, args)
         if not saved["property"]:
             # A failure saved under an earlier specification lacks the arguments added since.
             return check_of(

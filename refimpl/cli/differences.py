@@ -49,11 +49,9 @@ def _points(panels: Any, expected: set[Any], actual: set[Any]) -> None:
 
 def _as_map(values: Array) -> Array:
     """A vector is one row, and the planes of a stack go one above another."""
-    return (
-        values.reshape(-1, values.shape[-1]).astype(float)
-        if values.ndim and values.size
-        else np.zeros((1, 1))
-    )
+    if not (values.ndim and values.size):
+        return np.zeros((1, 1))
+    return values.reshape(-1, values.shape[-1]).astype(float)
 
 
 def _maps(panels: Any, name: str, expected: Array, actual: Array) -> None:

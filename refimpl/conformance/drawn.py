@@ -14,7 +14,7 @@ from . import Profile, Values
 from .cases import Case
 from .operations import OPERATIONS, Operation
 from .port import Port, Timeout, Unsupported
-from .recipes import Setting
+from .recipes.recipe import Setting
 from .runner import SHRINKING, Check, Failure, Timing, Unshrunk, attempt
 from .scenes import STYLES, Flaw, Seeded
 from .sweeps import SWEEPS
@@ -108,11 +108,12 @@ def _sequence(operation: Operation, seed: int) -> Iterator[Values]:
     There are two walks, which start from opposite answers to every question of two options.
     """
     sizes = tuple(size + 1 + axis for axis, size in enumerate(operation.recipe.small))
+    setting = Setting(sizes, "clutter", {})
     for variant in range(2):
-        draw = Draw(
-            operation, Setting(sizes, "clutter", {}), f"{operation.name} {seed}", variant, 2
-        )
-        yield (start := draw.arguments(first := draw.scene()))
+        draw = Draw(operation, setting, f"{operation.name} {seed}", variant, variants=2)
+        first = draw.scene()
+        start = draw.arguments(first)
+        yield start
         for choice in first.asked:
             scene = draw.scene()
             scene.changed = {choice}
@@ -134,7 +135,7 @@ def _all_but_equal(operation: Operation, seed: int) -> Iterator[Values]:
         scene = draw.scene()
         scene.flaw = flaw
         given = draw.arguments(scene)
-        yield given | ({"c": C} if "c" in given else {})
+        yield given | ({"c": C} if "c" in given else {})  # A high one could hide the flaw.
 
 
 def _run_one(draw: Draw, port: Port, profile: Profile) -> Timing:

@@ -32,9 +32,11 @@ from ..torque.forces import forces
 from ..torque.maps import torque_map, torque_sums
 from ..torque.patches import default_scales, normalise, windows
 from ..torque.sampling import samples
-from . import Profile, Values, alternatives, recipes
+from . import Profile, Values, alternatives
 from . import allowances as allow
 from .compare import Mismatch, array_named, assert_close, assert_same_set, check_shapes, comparing
+from .recipes import coding, images, signatures, torque
+from .recipes.recipe import Recipe
 from .scenes import Scene
 
 # The reference takes these by position too, but an implementation need not.
@@ -49,7 +51,7 @@ class Operation:
     results: str
     """Their names, with spaces between."""
     clauses: str
-    recipe: recipes.Recipe
+    recipe: Recipe
     tolerance: allow.Tolerance = allow.exact
     """For the results that the reference gives as floats, or for the only one."""
     alternative: alternatives.Alternative | None = None
@@ -140,64 +142,64 @@ _PATCHES = "row col height width diagonal torque"
 
 # fmt: off
 OPERATIONS = {operation.name: operation for operation in (
-    Operation(grey, "image", "GREY-1 to GREY-4", recipes.for_grey),
-    Operation(shrink, "image", "SHRINK-1, SHRINK-2", recipes.for_shrink),
-    Operation(gradient, "d_row d_col", "EDGE-1", recipes.for_image),
-    Operation(strong_edges, "halves", "EDGE-2 to EDGE-5", recipes.for_strong_edges),
-    Operation(forces, "force", "FORCE-1 to FORCE-3", recipes.for_forces,
+    Operation(grey, "image", "GREY-1 to GREY-7", images.for_grey),
+    Operation(shrink, "image", "SHRINK-1 to SHRINK-3", images.for_shrink),
+    Operation(gradient, "d_row d_col", "EDGE-1", images.for_image),
+    Operation(strong_edges, "halves", "EDGE-2 to EDGE-5", images.for_strong_edges),
+    Operation(forces, "force", "FORCE-1 to FORCE-3", torque.for_forces,
               allow.unrounded_force, alternatives.forces),
-    Operation(torque_sums, "sums", "TORQUE-1 to TORQUE-3", recipes.for_torque_sums,
+    Operation(torque_sums, "sums", "TORQUE-1 to TORQUE-3", torque.for_torque_sums,
               allow.window_sum),
-    Operation(normalise, "torque", "TORQUE-4", recipes.for_normalise, allow.one_division),
-    Operation(default_scales, "scales", "MTP-1", recipes.for_default_scales),
-    Operation(windows, "windows", "MTP-2", recipes.for_windows),
-    Operation(extrema, "step row col", "MTP-3 to MTP-5", recipes.for_extrema, as_set=True),
-    Operation(lottery, "kept", "MTP-7", recipes.for_lottery),
-    Operation(samples, "samples", "MST-1 to MST-3", recipes.for_samples),
-    Operation(aligned, "descriptors", "MST-4 to MST-6", recipes.for_aligned),
-    Operation(nearest, "words", "NEAR-1", recipes.for_nearest, alternative=alternatives.words),
-    Operation(update_centres, "centres", "KMEANS-1, KMEANS-2", recipes.for_update_centres,
+    Operation(normalise, "torque", "TORQUE-4", torque.for_normalise, allow.one_division),
+    Operation(default_scales, "scales", "MTP-1", torque.for_default_scales),
+    Operation(windows, "windows", "MTP-2", torque.for_windows),
+    Operation(extrema, "step row col", "MTP-3 to MTP-5", torque.for_extrema, as_set=True),
+    Operation(lottery, "kept", "MTP-7", torque.for_lottery),
+    Operation(samples, "samples", "MST-1 to MST-3", torque.for_samples),
+    Operation(aligned, "descriptors", "MST-4 to MST-6", torque.for_aligned),
+    Operation(nearest, "words", "NEAR-1", coding.for_nearest, alternative=alternatives.words),
+    Operation(update_centres, "centres", "KMEANS-1, KMEANS-2", coding.for_update_centres,
               allow.mean_of_points, alternatives.centres),
-    Operation(llc_weights, "weights", "LLC-2, LLC-3", recipes.for_llc_weights, allow.llc_weights),
-    Operation(spm, "vector", "SPM-1 to SPM-3", recipes.for_spm, allow.pooled_vector),
-    Operation(pegasos, "model", "SVM-1, SVM-2", recipes.for_pegasos, allow.trained_model),
-    Operation(svm_scores, "scores", "SVM-3", recipes.for_svm_scores, allow.svm_scores),
-    Operation(signature, "signature", "DOGRSA-2 to DOGRSA-9", recipes.for_signature,
+    Operation(llc_weights, "weights", "LLC-2, LLC-3", coding.for_llc_weights, allow.llc_weights),
+    Operation(spm, "vector", "SPM-1 to SPM-3", coding.for_spm, allow.pooled_vector),
+    Operation(pegasos, "model", "SVM-1, SVM-2", coding.for_pegasos, allow.trained_model),
+    Operation(svm_scores, "scores", "SVM-3", coding.for_svm_scores, allow.svm_scores),
+    Operation(signature, "signature", "DOGRSA-2 to DOGRSA-9", signatures.for_signature,
               allow.one_division),
-    Operation(intersection_distance, "distances", "HIK-1, HIK-2", recipes.for_intersection_distance,
+    Operation(intersection_distance, "distances", "HIK-1, HIK-2", coding.for_intersection_distance,
               allow.ratio_of_sums),
 
-    Operation(edges, "d_row d_col halves", "EDGE-1 to EDGE-5", recipes.for_edges, group="chain"),
-    Operation(torque_map, "torque", "TORQUE-6", recipes.for_torque_map,
+    Operation(edges, "d_row d_col halves", "EDGE-1 to EDGE-5", images.for_edges, group="chain"),
+    Operation(torque_map, "torque", "TORQUE-6", torque.for_torque_map,
               allow.torque, alternatives.torque_map, "chain"),
-    Operation(mtp, _PATCHES, "MTP-6", recipes.for_mtp,
+    Operation(mtp, _PATCHES, "MTP-6", torque.for_mtp,
               allow.torque, alternatives.patches, "chain", as_set=True),
-    Operation(mst, "descriptors", "MST-7", recipes.for_mst,
+    Operation(mst, "descriptors", "MST-7", torque.for_mst,
               allow.torque, alternatives.descriptors, "chain"),
-    Operation(lloyd, "centres", "KMEANS-3", recipes.for_lloyd,
+    Operation(lloyd, "centres", "KMEANS-3", coding.for_lloyd,
               allow.mean_of_points, alternatives.centres, "chain"),
-    Operation(llc, "words weights", "LLC-1", recipes.for_llc,
+    Operation(llc, "words weights", "LLC-1", coding.for_llc,
               allow.llc_weights, alternatives.codes, "chain"),
-    Operation(dogrsa, "signature", "DOGRSA-1", recipes.for_dogrsa,
+    Operation(dogrsa, "signature", "DOGRSA-1", signatures.for_dogrsa,
               allow.one_division, group="chain"),
 
-    Operation(dense_sift, "descriptors row col", "SIFT-1 to SIFT-6", recipes.for_dense_sift,
+    Operation(dense_sift, "descriptors row col", "SIFT-1 to SIFT-6", signatures.for_dense_sift,
               allow.flat(1e-5, 1e-5), group="optional"),
-    Operation(memberships, "shares", "FUZZY-1", recipes.for_memberships,
+    Operation(memberships, "shares", "FUZZY-1", coding.for_memberships,
               allow.flat(1e-9, 1e-3), group="optional"),
-    Operation(fuzzy_cmeans, "centres", "FUZZY-2", recipes.for_fuzzy_cmeans,
+    Operation(fuzzy_cmeans, "centres", "FUZZY-2", coding.for_fuzzy_cmeans,
               allow.flat(1e-9, 1e-3), group="optional"),
-    Operation(pyramid_histogram, "vector", "BOW-2", recipes.for_pyramid_histogram,
+    Operation(pyramid_histogram, "vector", "BOW-2", coding.for_pyramid_histogram,
               allow.pooled_vector, group="optional"),
-    Operation(vlad, "vector", "VLAD-2, VLAD-3", recipes.for_vlad,
+    Operation(vlad, "vector", "VLAD-2, VLAD-3", coding.for_vlad,
               allow.flat(1e-12, 1e-5), group="optional"),
-    Operation(dogrsa_joint, "signature", "JOINT-1 to JOINT-7", recipes.for_image,
+    Operation(dogrsa_joint, "signature", "JOINT-1 to JOINT-7", images.for_image,
               allow.flat(1e-7, 1e-3), group="optional"),
-    Operation(dogrsa_polar, "signature", "POLAR-1 to POLAR-8", recipes.for_image,
+    Operation(dogrsa_polar, "signature", "POLAR-1 to POLAR-8", images.for_image,
               allow.flat(1e-7, 1e-3), group="optional"),
-    Operation(polar_distance, "distances", "POLAR-9", recipes.for_polar_distance,
+    Operation(polar_distance, "distances", "POLAR-9", coding.for_polar_distance,
               allow.flat(1e-12, 1e-4), group="optional"),
-    Operation(trim, "image", "TRIM-1 to TRIM-6", recipes.for_trim, group="optional"),
+    Operation(trim, "image", "TRIM-1 to TRIM-7", images.for_trim, group="optional"),
 )}
 # fmt: on
 

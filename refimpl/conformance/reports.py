@@ -24,7 +24,7 @@ def verdict(outcomes: Sequence[Outcome], required: Collection[str]) -> tuple[boo
         if wrong[0] in WHOLE and first.detail.startswith("the first step"):
             return False, f"does not conform: in {first.id}, {first.detail.splitlines()[0]}"
         return False, f"does not conform: the first operation that differs is {wrong[0]}"
-    if lacking := [op for op in _ops(outcomes, "unsupported") if op in required]:
+    if lacking := _lacking(outcomes, required):
         if lacking[0] in WHOLE:
             why = next(each.detail for each in outcomes if each.op == lacking[0] and each.detail)
             return False, f"incomplete: {lacking[0]} unsupported ({why})"
@@ -81,6 +81,7 @@ def as_junit(
     outcomes: Sequence[Outcome], required: Collection[str], conforms: bool, conclusion: str
 ) -> str:
     """One test suite, with a test case for each check, and a last one for the verdict."""
+    lacking = _lacking(outcomes, required)
     status: Status = "passed" if conforms else "failed"
     outcomes = [*outcomes, Outcome("verdict", "conform", "", status, conclusion)]
     tags = {"failed": "failure", "not run": "error", "unsupported": "skipped", "known": "skipped"}
@@ -88,12 +89,18 @@ def as_junit(
     for outcome in outcomes:
         name, text = _printable(outcome.id), _printable(f"{outcome.status}: {outcome.detail}")
         case = ElementTree.SubElement(suite, "testcase", classname=outcome.op, name=name)
-        lacking = outcome.status == "unsupported" and outcome.op in required
-        if tag := "error" if lacking else tags.get(outcome.status):
+        needed = outcome.status == "unsupported" and outcome.op in lacking
+        if tag := "error" if needed else tags.get(outcome.status):
             ElementTree.SubElement(case, tag, message=text.partition("\n")[0]).text = text
     for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(total, str(len(suite.findall(f"*/{tag}"))))
     return ElementTree.tostring(suite, "unicode")
+
+
+def _lacking(outcomes: Sequence[Outcome], required: Collection[str]) -> list[str]:
+    """Required operations that are unsupported. For whole models, some kinds of file are enough."""
+    some_kinds = WHOLE.keys() & _ops(outcomes, "passed")
+    return [op for op in _ops(outcomes, "unsupported") if op in required and op not in some_kinds]
 
 
 def _record(outcome: Outcome) -> Values:

@@ -1,11 +1,9 @@
-"""Checks of whole models and indexes: a user's own, and small ones trained for the purpose."""
+"""Small models and indexes, trained during a run, to try `predict` and `search` on."""
 
-import json
 import os
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,66 +15,28 @@ from ..matching.calibration import Calibration
 from ..pipelines.index import Index
 from ..pipelines.methods import METHODS, Method, method_named
 from ..pipelines.recognizer import Recognizer
-from . import Profile, Values, models, steps
-from .compare import Mismatch
+from . import Profile, Values
 from .odd_methods import CROWDED, ODD_DOGRSA, ODD_MST, ODD_VLAD, SIBLINGS
 from .port import Port
-from .runner import Check, Failure, Timing
-from .scenes import Seeded
+from .rewrites import by_columns, format_1, many_classes, many_entries
+from .runner import Check
+from .whole import CLAUSES, attempt_whole, pictures
 
-CLAUSES = {"predict": "MODEL-1 to MODEL-6", "search": "MODEL-1 to MODEL-5, MODEL-7"}
-TOP = 10
-FEW = ("familiar", "small")  # Pictures enough for a sample that is slow, or is about its file.
+Train = Callable[[], Recognizer | Index]
+Rewrite = Callable[[Arrays], Arrays]
+
+TOPS = (7, 3, 1000, 1, 5, 2, 1)  # How many matches to ask for, picture by picture.
 # Strings that are easily sorted or decoded wrongly.
 NAMES = ["b", "é", "a", "Z", "\U0001d538", "\uff21", 'a "b"', "10", "9"]
 
 
-def model_check(path: str, name: str, picture: Array) -> Check:
-    """The check of the model or index at `path` on one picture."""
-    given: Values = {"path": os.path.abspath(path), "picture": picture}
-    if isinstance(steps.load(path), Index):
-        return whole_check(f"search/{name}", "search", given | {"top": TOP})
-    return whole_check(f"predict/{name}", "predict", given)
-
-
-def whole_check(id: str, op: str, given: Values) -> Check:
-    """The check of one request to `predict` or `search`."""
-
-    def run(port: Port, profile: Profile) -> Timing:
-        _attempt(op, given, port)
-        start = time.perf_counter()
-        steps.WHOLE[op](**given)
-        return Timing(port.time, time.perf_counter() - start)
-
-    return Check(id, op, CLAUSES[op], "", run)
-
-
-def pictures(longest: int, seed: int) -> dict[str, Array]:
-    """Pictures that take each way into a method that shrinks to `longest`."""
-    rng, scene = np.random.default_rng(seed), Seeded(f"pictures {seed}", style="clutter")
-    star = clutter.scene("star", rng, (47, 59))
-    shape = longest + longest // 2, 2 * longest + 1
-    return {
-        "small": star,
-        "colour": np.dstack([scene.image(*shape) for _ in range(3)]),
-        "framed": np.pad(
-            clutter.scene("arrow", rng, (53, 41)), [(9, 70), (31, 5)], constant_values=250
-        ),
-        "sliver": star[22:24],
-        "blank": np.full((31, 37), 140, np.uint8),
-    }
-
-
 class Sample(NamedTuple):
-    """A small model or index to try a port on."""
-
     op: str
     name: str
-    train: Callable[[], Recognizer | Index]
-    rewrites: tuple[Callable[[Arrays], Arrays], ...] = ()
-    """Changes to make to the stored arrays."""
+    train: Train
     only: tuple[str, ...] = ()
     """The pictures to try, if not all of them."""
+    rewrites: tuple[Rewrite, ...] = ()
 
 
 def sample_checks(folder: Path, seed: int) -> Iterator[Check]:
@@ -89,26 +49,21 @@ def sample_checks(folder: Path, seed: int) -> Iterator[Check]:
         if sample.rewrites:
             with np.load(path) as members:
                 arrays: Values = dict(members)
-            np.savez(path, **reduce(lambda each, rewrite: rewrite(each), sample.rewrites, arrays))
+            for rewrite in sample.rewrites:
+                arrays = rewrite(arrays)
+            np.savez(path, **arrays)
         # Most samples start and end with one picture, in case a port remembers its features.
         named = {"familiar": _training(seed)[0][0]}
         named |= pictures(method_named(trained.method).longest, seed)
         shown = [named[name] for name in sample.only or [*named, "familiar"]]
-        for picture, top in zip(shown, (7, 3, 1000, 1, 5, 2, 1), strict=False):
-            given = {"path": path, "picture": picture}
+        for picture, top in zip(shown, TOPS, strict=False):
+            given: Values = {"path": path, "picture": picture}
             given |= {"top": top} if sample.op == "search" else {}
-            _attempt(sample.op, given, port, temporary_file=True)
+            attempt_whole(sample.op, given, port, temporary_file=True)
 
     for sample in _samples(seed):
         id = f"{sample.op}/{sample.name}"
         yield Check(id, sample.op, CLAUSES[sample.op], "", partial(run, sample))
-
-
-def _attempt(op: str, given: Values, port: Port, temporary_file: bool = False) -> None:
-    try:
-        models.judge(given, port(op, given))
-    except Mismatch as mismatch:
-        raise Failure(given, mismatch, temporary_file=temporary_file) from None
 
 
 def _samples(seed: int) -> Iterator[Sample]:
@@ -133,42 +88,38 @@ def _samples(seed: int) -> Iterator[Sample]:
         copies = [images[0]] * (len(NAMES) + 4)
         return Index(method, seed=seed).add([*copies, 0 * images[0], *images], keys)
 
-    histograms = partial(index, ODD_DOGRSA)
+    def on_few(op: str, name: str, train: Train, *rewrites: Rewrite) -> Sample:
+        """A sample that is slow, or is about its file, and so gets two pictures."""
+        return Sample(op, name, train, ("familiar", "small"), rewrites)
+
     numbered = partial(model, ODD_MST, [10, 9, -3, 2**40, 0], no_contours=0)
     yield Sample("predict", "odd-mst", partial(model, ODD_MST, no_contours="none"))
-    yield Sample("predict", "odd-mst-by-columns", numbered, (_by_columns,), FEW)
-    yield Sample("predict", "siblings", partial(model, SIBLINGS), only=FEW[:1])
-    yield Sample("predict", "crowded", partial(model, CROWDED), only=("colour",))
-    yield Sample("predict", "odd-dogrsa", partial(model, ODD_DOGRSA, no_contours=""))
-    relabelled = partial(model, ODD_DOGRSA, NAMES[4::-1], no_contours="")  # Of the same size.
-    yield Sample("predict", "relabelled", relabelled)
+    yield on_few("predict", "odd-mst-by-columns", numbered, by_columns)
+    yield Sample("predict", "siblings", partial(model, SIBLINGS), ("familiar",))
+    yield Sample("predict", "crowded", partial(model, CROWDED), ("colour",))
+    yield Sample("predict", "vlad", partial(model, ODD_VLAD))
+
+    quick = partial(model, ODD_DOGRSA, no_contours="")
+    yield Sample("predict", "odd-dogrsa", quick)
+    yield Sample("predict", "relabelled", partial(quick, NAMES[4::-1]))  # A file of equal size.
     yield Sample("predict", "two-classes", partial(model, ODD_DOGRSA, [True, False] * 3))
-    yield Sample(
-        "predict", "many-classes", partial(model, ODD_DOGRSA), (_many_classes, _by_columns)
-    )
+    yield Sample("predict", "many-classes", quick, rewrites=(many_classes, by_columns))
     yield Sample("predict", "trimmed", partial(model, replace(ODD_DOGRSA, trim=True)))
     yield Sample("predict", "unknown", doubting_model)
-    yield Sample("predict", "vlad", partial(model, ODD_VLAD))
-    yield Sample("search", "odd-mst", partial(index, ODD_MST), only=FEW)
-    yield Sample("search", "odd-dogrsa", histograms)
-    yield Sample(
-        "search",
-        "odd-dogrsa-by-columns",
-        histograms,
-        (partial(_many_entries, 4111), _by_columns),
-        FEW,
-    )
-    yield Sample("search", "many-entries", histograms, (partial(_many_entries, 66_071),), FEW)
-    yield Sample("search", "cosine", partial(index, replace(ODD_DOGRSA, distance="cosine")))
-    yield Sample("search", "signs", partial(index, replace(ODD_MST, distance="signs")), only=FEW)
-    yield Sample(
-        "predict", "format-1", partial(model, _small("mtp-mst")), (_format_1, _by_columns), FEW
-    )
+
+    yield on_few("predict", "format-1", partial(model, _small("mtp-mst")), format_1, by_columns)
     yield Sample("predict", "mtp-mst", partial(model, _small("mtp-mst", longest=300)))
     for name in ("mtp-mst-literal", "dense-mst", "sift-fuzzy", "mst-sift-vlad", "dogrsa-polar"):
-        yield Sample(
-            "predict", name, partial(model, _small(name)), only=("small", "sliver", "framed")
-        )
+        yield Sample("predict", name, partial(model, _small(name)), ("small", "sliver", "framed"))
+
+    histograms = partial(index, ODD_DOGRSA)
+    thousands, tens_of_thousands = partial(many_entries, 4111), partial(many_entries, 66_071)
+    yield on_few("search", "odd-mst", partial(index, ODD_MST))
+    yield Sample("search", "odd-dogrsa", histograms)
+    yield on_few("search", "odd-dogrsa-by-columns", histograms, thousands, by_columns)
+    yield on_few("search", "many-entries", histograms, tens_of_thousands)
+    yield Sample("search", "cosine", partial(index, replace(ODD_DOGRSA, distance="cosine")))
+    yield on_few("search", "signs", partial(index, replace(ODD_MST, distance="signs")))
     for name in ("dogrsa", "dogrsa-joint", "dogrsa-polar", "sift-spm"):
         yield Sample("search", name, partial(index, _small(name)))
 
@@ -193,47 +144,3 @@ def _small(name: str, longest: int = 53) -> Method:
         for channel in method.channels
     )
     return replace(method, channels=channels, longest=longest)
-
-
-def _by_columns(arrays: Arrays) -> Arrays:
-    """Matrices in Fortran order, which a loader must obey."""
-    return {name: np.asfortranarray(array) for name, array in arrays.items()}
-
-
-def _format_1(arrays: Arrays) -> Arrays:
-    """Without the fields that format 2 added."""
-    added = {"any_angle", "calibration", "unknown", "trim", "draft", "all_sizes"}
-
-    def older(fields: Values) -> Values:
-        return {name: value for name, value in fields.items() if name not in added}
-
-    header = json.loads(arrays["header"].tobytes(), object_hook=older) | {"format": 1}
-    return arrays | {"header": _as_bytes(header)}
-
-
-def _many_classes(arrays: Arrays) -> Arrays:
-    """The trained classes come last, and then again, so that the first of a tie is the answer."""
-    weak = np.resize(arrays["svm"], (1021, arrays["svm"].shape[1]))
-    weak[:, -1] -= 100
-    svm = np.vstack([weak, arrays["svm"], arrays["svm"]])
-    return _with_header(arrays | {"svm": svm}, classes=list(range(len(svm))))
-
-
-def _many_entries(count: int, arrays: Arrays) -> Arrays:
-    """The best are equal, and far apart, and not in the order of their keys."""
-    stored = arrays["vectors"]
-    vectors = np.resize(stored[-3:], (count, stored.shape[1]))
-    spaced = [*range(count - 1, 0, -(count // 13)), *range(9, 900, 97)]
-    vectors[spaced] = np.resize(stored[[0, 0, -4]], (len(spaced), stored.shape[1]))
-    keys = [f"img-{(count - row) * 7 % count}" for row in range(count)]
-    stamps = np.resize(arrays["stamps"], (count, 2))
-    return _with_header(arrays | {"vectors": vectors, "stamps": stamps}, keys=keys)
-
-
-def _with_header(arrays: Arrays, **fields: Any) -> Arrays:
-    header = json.loads(arrays["header"].tobytes()) | fields
-    return arrays | {"header": _as_bytes(header)}
-
-
-def _as_bytes(header: Values) -> Array:
-    return np.frombuffer(json.dumps(header).encode(), np.uint8)

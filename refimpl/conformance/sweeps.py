@@ -15,7 +15,8 @@ from ..torque.forces import edge_force
 from ..torque.patches import ASPECTS, Patches
 from ..torque.sampling import LENGTH
 from . import Values
-from .recipes import SAMPLE_KINDS, for_lottery, samples_of
+from .recipes.images import SAMPLE_KINDS, samples_of
+from .recipes.torque import for_lottery
 from .scenes import Seeded
 
 MANY = (259, 257)  # A shape of just over 2¹⁶ pixels.

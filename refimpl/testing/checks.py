@@ -59,7 +59,7 @@ def assert_conforms(
     Parameters
     ----------
     real_sizes : then try the sizes that the methods use, and runs of near-equal calls
-    large : then try images of up to 12 megapixels
+    large : then try images of up to 17 megapixels
     images : then try these pictures, as ``refimpl conform --inputs`` does
     """
 

@@ -85,7 +85,9 @@ def test_a_bug_that_the_vectors_miss_is_found_shrunk_drawn_and_replayed(cli):
     record = wire.loads(Path(saved).read_text())
     error = record["actual"]["torque"] - record["expected"]["torque"]
     assert error == pytest.approx(refimpl.normalise(**record["args"] | {"sums": 1}))
+    before = Path(saved).stat()
     assert cli("conform", "--replay", saved, *fake("tall"))[0] == 1
+    assert Path(saved).stat().st_mtime_ns == before.st_mtime_ns
     assert cli("conform", "--replay", saved, *SERVE)[0] == 0
 
 
