@@ -115,7 +115,8 @@ def test_a_model_is_sent_once_and_killing_a_worker_changes_nothing(cluster):
         executor.client.submit = lambda *a, **k: sent.extend(a) or submit(*a, **k)
         scores = model.decision_function(IMAGES, runner=refimpl.Runner(executor, 2, kill_midway))
     assert workers[0].wait(10) == -9
-    assert sum(getattr(each, "work", None) is model.classifier_ for each in sent) == 1
+    embed = model.classifier_.encoder.embed
+    assert sum(getattr(each, "work", None) == embed for each in sent) == 1
     assert np.allclose(scores, model.decision_function(IMAGES), atol=1e-5)
 
 

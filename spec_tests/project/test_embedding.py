@@ -64,9 +64,10 @@ def test_the_demo_and_the_vectors_need_only_numpy(bare):
     _, recognised, _, joint = map(int, re.findall(r"(\d+)%", demo.stdout))
     assert min(recognised, joint) >= 90
     command = "-m", "app.shapes"
-    run = bare(*command, "conform", "--", sys.executable, "-S", "-E", *command, "serve")
+    port = sys.executable, "-S", "-E", *command, "serve"
+    run = bare(*command, "conform", "--only", "gradient,search", "--", *port)
     assert run.returncode == 0
-    assert "vectors only" in run.stderr
+    assert "leaving out properties" in run.stderr
 
 
 @pytest.mark.parametrize(

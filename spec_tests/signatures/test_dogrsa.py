@@ -6,6 +6,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from refimpl.image import draw
+from refimpl.image.grey import grey
 from refimpl.signatures.dogrsa import centroid, dogrsa, histogram, radius
 from spec_tests.plain import dogrsa as plain
 
@@ -38,7 +39,8 @@ def ideal_oblong():
 def test_dogrsa_equals_the_plain_loop_exactly(image, orientations, radii, slopes, c):
     """DOGRSA-1, DOGRSA-2, DOGRSA-3, DOGRSA-4, DOGRSA-5, DOGRSA-6, DOGRSA-7, DOGRSA-8, DOGRSA-9."""
     options = {"orientations": orientations, "radii": radii, "slopes": slopes, "c": c}
-    assert_array_equal(dogrsa(image, **options), plain.dogrsa(image, **options), strict=True)
+    expected = plain.dogrsa(grey(image), **options)  # The twin starts from grey levels.
+    assert_array_equal(dogrsa(image, **options), expected, strict=True)
 
 
 def test_the_defaults_equal_the_plain_loop_on_noise():
