@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 
+from ..coding.nearest import nearest
 from ..image import Array
 from ..image.draw import noise
 from ..torque.detector import tickets
@@ -166,6 +167,18 @@ def _nearest() -> Iterator[Values]:
     yield {"points": points, "centres": np.vstack([centres, centres + nudges / 2**30]), "count": 5}
 
 
+def _llc() -> Iterator[Values]:
+    """Points far from the origin, where an expanded square cancels."""
+    points, centres = (1500 + noise((count, 363), count, 8192) / 8192 for count in (19, 33))
+    yield {"points": points, "centres": centres, "neighbours": 5, "regulariser": 0.03}
+
+
+def _llc_weights() -> Iterator[Values]:
+    for given in _llc():
+        neighbours = given.pop("neighbours")
+        yield given | {"words": nearest(given["points"], given["centres"], neighbours)}
+
+
 def _signature() -> Iterator[Values]:
     """Edge pixels whose gradients, and then whose places, lie almost on a bin's limit."""
 
@@ -195,6 +208,8 @@ SWEEPS: dict[str, Callable[[], Iterator[Values]]] = {
     "samples": _samples,
     "aligned": _aligned,
     "nearest": _nearest,
+    "llc_weights": _llc_weights,
+    "llc": _llc,
     "spm": _spm,
     "signature": _signature,
     "mst": _mst,
