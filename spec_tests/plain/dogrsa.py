@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from .grey import grey
 from .image import edges
 
 HALF = Fraction(1, 2)
@@ -35,7 +36,7 @@ def count_angle(counts, rise, run):
 
 
 def dogrsa(image, *, orientations=5, radii=7, slopes=12, c=0.1):
-    return signature(*edges(image, c=c, thin=False), orientations, radii, slopes)
+    return signature(*edges(grey(image), c=c, thin=False), orientations, radii, slopes)
 
 
 def signature(d_row, d_col, halves, orientations=5, radii=7, slopes=12):
