@@ -284,6 +284,8 @@ def descriptor_cases():
     tied = np.vstack([marks[:1], np.hstack([np.zeros(240), marks[1, 240:]])])
     central = patches((8, 11, 9, 9, 0), (1, 2, 1, 3, 1))
     yield case("aligned", "no-heading", "MST-6", "no shift, or the least", force_of(SQUARE), central, tied)
+    each_first = np.eye(363)[:120:15]
+    yield case("aligned", "every-shift", "MST-6", "a shift that is never tried", force_of(SQUARE), central[[0] * 8], each_first)
 
     some = patches((8, 9, 7, 11, 0), (0, 22, 5, 3, 0), (12, 16, 13, 9, 1), (3, 4, 21, 35, 1))
     yield case("mst", "upright", "MST-7", "samples outside the image zeroed", SCENE, some, align=False)

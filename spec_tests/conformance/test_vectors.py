@@ -118,3 +118,8 @@ def test_the_specification_lists_each_operations_arguments_and_results(op):
     arguments, results = (re.findall(r"`(\w+)`", cell) for cell in row)
     assert sorted(arguments) == sorted(OPERATIONS[op].argument_names)
     assert results == OPERATIONS[op].results.split()
+
+
+def test_naive_torque_gives_the_golden_results_too():
+    for case in testing.golden_cases("torque_map"):
+        testing.assert_case(case, refimpl.naive_torque_map)
