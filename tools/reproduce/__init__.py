@@ -1,0 +1,1 @@
+"""Every accuracy figure in the manual: ``python -m tools.reproduce DATA``."""
