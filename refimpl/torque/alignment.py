@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..image import Array
-from ..kernels.batches import roll_each
+from ..kernels.batches import batches, roll_each
 from ..kernels.boxes import box_totals_at
 from ..kernels.pixels import pixel_coordinates
 from ..kernels.windows import Pair, Window
@@ -21,8 +21,9 @@ def aligned(force: Array, patches: Patches, descriptors: Array, *, in_place: boo
     heading = headings(force, as_patches(patches, *force.shape[1:]))
     if descriptors.shape != (len(patches), LENGTH):
         raise ValueError(f"give {LENGTH} values for each patch, not {descriptors.shape}")
-    symmetric = heading == NO_HEADING
-    heading[symmetric] = greatest_shift(descriptors[symmetric])
+    [symmetric] = np.nonzero(heading == NO_HEADING)
+    for batch in batches(len(symmetric), LENGTH):
+        heading[symmetric[batch]] = greatest_shift(descriptors[symmetric[batch]])
     turned = descriptors if in_place else descriptors.copy()
     shift(turned, heading)
     return turned
@@ -65,12 +66,13 @@ def shift(descriptors: Array, direction: Array) -> None:
 
 def greatest_shift(descriptors: Array) -> Array:
     """The shift that makes each descriptor greatest, comparing from its first value (MST-6)."""
-    each = np.arange(len(descriptors))
-    best, direction_of_best = descriptors.copy(), np.zeros(len(descriptors), int)
-    for direction in range(1, DIRECTIONS):
-        rival = descriptors.copy()
-        shift(rival, np.full(len(rival), direction))
-        first_difference = (rival != best).argmax(axis=1)
-        greater = rival[each, first_difference] > best[each, first_difference]
-        best[greater], direction_of_best[greater] = rival[greater], direction
-    return direction_of_best
+    each, directions = np.arange(len(descriptors)), np.arange(DIRECTIONS)
+    shifts = np.repeat(descriptors, DIRECTIONS, axis=0)
+    shift(shifts, np.tile(directions, len(descriptors)))
+    shifts = shifts.reshape(len(descriptors), DIRECTIONS, LENGTH)
+    best = np.zeros(len(descriptors), int)
+    for direction in directions[1:]:
+        leader, rival = shifts[each, best], shifts[:, direction]
+        first_difference = (rival != leader).argmax(axis=1)
+        best[rival[each, first_difference] > leader[each, first_difference]] = direction
+    return best
