@@ -18,7 +18,7 @@ from .windows import Pair, Window, leverage, overhang, reach
 
 Formula = Callable[..., Any]
 
-BAND = 1 << 17  # Pixels worked on at once, so that the formula's terms stay in cache.
+BAND = 1 << 16  # Pixels of a large map worked on at once, so that the terms stay in cache.
 NARROW = 28  # Most windows reach no more columns than this, and so get tables with little margin.
 
 
@@ -92,7 +92,8 @@ class _Tables:
 
     def __init__(self, layout: Layout, tables: Array, border: int) -> None:
         self.layout, self.tables = layout, tables
-        self.step = min(layout.rows, 1 + BAND // layout.pitch)
+        large = layout.rows * layout.pitch > 2 * BAND
+        self.step = min(layout.rows, 1 + BAND // layout.pitch) if large else layout.rows
         row, col = (np.arange(-border, n - border) for n in (self.step, layout.pitch))
         self.row = np.repeat(row.astype(tables.dtype), layout.pitch)
         self.col = np.tile(col.astype(tables.dtype), self.step)

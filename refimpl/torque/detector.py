@@ -93,6 +93,8 @@ def algorithm_1(
             # Steps 2 and 3: its extrema over space and scale, if they reach the threshold.
             step, row, col = extrema(torque, threshold=threshold, all_sizes=all_sizes)
             yield Found(ladder, step, row, col, sums[step, row, col])
+            del sums, torque  # A large image has no room for two shapes' maps.
+        del maps
 
 
 def lottery(sums: Array, areas: Array, limit: int) -> Array:
