@@ -8,6 +8,7 @@ and otherwise by their likeness.
 import numpy as np
 
 from ..image import Array
+from ..kernels import batches
 
 
 def folds_by_group(groups: Array, labels: Array, count: int) -> Array:
@@ -45,8 +46,7 @@ def groups_by_likeness(vectors: Array, labels: Array, count: int) -> Array:
 
 def members_of_each(numbers: Array) -> list[Array]:
     """For each distinct number, from the least, the positions that hold it."""
-    order = np.argsort(numbers, stable=True)
-    return np.split(order, 1 + np.flatnonzero(np.diff(numbers[order])))
+    return batches.groups(numbers)
 
 
 def _gathered(vectors: Array, free: Array, size: int) -> Array:

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from ..image import Array
 from ..image.edges import edges
 from ..kernels.phases import greatest_correlation
-from .dogrsa import centroid
+from .dogrsa import offsets
 
 SECTORS, RINGS, TILTS = 16, 3, 12
 RING_SPACING = 0.75  # In root mean square radii; the middle ring is at 1.
@@ -93,8 +93,8 @@ def dogrsa_polar(image: ArrayLike) -> Array:
     row, col = np.nonzero(halves)
     if len(row) < 2:
         return np.zeros(LENGTH)
-    centre_row, centre_col = centroid(row, col)
-    offset = (2 * col - centre_col) + 1j * (2 * row - centre_row)
+    down, right = offsets(row, col)
+    offset = right + 1j * down
     gradient = d_col[row, col] + 1j * d_row[row, col]
     # A pixel at the centroid lies in no direction from it.
     offset, gradient = offset[offset != 0], gradient[offset != 0]
