@@ -1,6 +1,7 @@
 """Splitting work into groups, and into batches that stay in cache."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,8 +20,9 @@ def batches(count: int, size: int) -> Iterator[slice]:
 def groups(*keys: Array) -> list[Array]:
     """For each distinct combination of keys, the increasing indices of the items that have it."""
     order = np.lexsort(keys)
-    changes = np.any([np.diff(key[order]) != 0 for key in keys], axis=0)
-    return np.split(order, np.flatnonzero(changes) + 1) if len(order) else []
+    changes = np.logical_or.reduce([np.diff(key[order]) for key in keys])
+    ends = [0, *(np.flatnonzero(changes) + 1).tolist(), len(order)]
+    return [order[start:end] for start, end in pairwise(ends)] if len(order) else []
 
 
 def first_of_each(*keys: Array) -> Array:

@@ -18,11 +18,17 @@ PAGE = 4096  # Bytes.
 
 
 class Layout:
-    """Where each pixel lies in a flat table, for windows that overhang the image by `margin`."""
+    """Where each pixel lies in a flat table, for windows that overhang the image by `margin`.
 
-    def __init__(self, shape: tuple[int, ...], margin: Pair, diagonal: bool) -> None:
-        check_margin(shape, margin)
-        self.rows, self.cols = shape
+    With a `border`, the image is first given that many zeros all round.
+    """
+
+    def __init__(
+        self, shape: tuple[int, ...], margin: Pair, diagonal: bool, border: int = 0
+    ) -> None:
+        self.rows, self.cols = (side + 2 * border for side in shape)
+        check_margin((self.rows, self.cols), margin)
+        self.border = border
         self.diagonal = diagonal
         self.pitch = self.cols + int(margin[1]) + 2
         self.origin = (int(margin[0]) + 3) * self.pitch
@@ -49,8 +55,9 @@ class Layout:
         # NumPy gathers four values three times as fast as three, hence a spare.
         tables = np.zeros((cells, 4) if interleaved else (len(planes), cells), dtype)
         for plane, table in zip(planes, tables.T if interleaved else tables, strict=False):
-            lines = table[self.origin : self.origin + self.rows * self.pitch]
-            lines.reshape(self.rows, self.pitch)[:, : self.cols] = plane
+            lines = table[self.origin + self.border * (self.pitch + 1) :]
+            rows, cols = plane.shape
+            lines[: rows * self.pitch].reshape(rows, self.pitch)[:, :cols] = plane
         for table in [tables] if interleaved else tables:
             self._integrate(table)
         return tables
@@ -60,7 +67,8 @@ class Layout:
         if not self.diagonal:
             end = self.size - self.origin  # Only zeros follow.
             _accumulate(table[first:end], 1)
-            table[end:] = table[end - 1]
+            below = table[end:].reshape(-1, pitch, *table.shape[1:])
+            below[:] = table[end - 1 : end].repeat(pitch, axis=0)
             _accumulate(table[first:], pitch)
             return
         sums = table[first : self.size]

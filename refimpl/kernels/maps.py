@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from . import Array
 
 BAND = 1 << 17  # Pixels compared at once, so that they stay in cache.
+FEW = 16  # One pixel in this many can meet its neighbours faster than whole rows are compared.
 
 
 class Map:
@@ -87,30 +89,34 @@ def _least_numerator(quotient: float, divisor: float, dtype: np.dtype[Any]) -> f
 
 
 def _extrema_of(flat: Array, pitch: int, least: float) -> Array:
-    """One framed map's extrema, as increasing values of ``row · pitch + col``.
-
-    Every pixel meets its four nearest neighbours, or just two if few are strong enough to matter,
-    and the few that are left meet the rest.
-    """
-    left = np.empty(len(flat) - 3 * pitch, bool)
-    for start in range(0, len(left), BAND):
+    """One framed map's extrema, as increasing values of ``row · pitch + col``."""
+    hopeful = np.empty(len(flat) - 3 * pitch, bool)
+    for start in range(0, len(hopeful), BAND):
         band = flat[start : start + BAND + 3 * pitch]
-        first, count = pitch + 1, len(band) - 3 * pitch
-        peak, trough = band[first : first + count] >= least, band[first : first + count] <= -least
-        many = np.count_nonzero(peak) > count // 32
-        for stride in (1, pitch) if many else (1,):
+        _mark_hopeful(band, pitch, least, out=hopeful[start : start + BAND])
+    [pixel] = hopeful.nonzero()
+    around = flat.take(_neighbourhood(pitch) + pixel, mode="wrap")  # None wraps; this is fastest.
+    around *= np.sign(around[4])
+    return pixel.compress(np.maximum.reduce(around) == around[4])
+
+
+def _mark_hopeful(band: Array, pitch: int, least: float, out: Array) -> None:
+    """Which pixels are strong enough and, if many are, unbeaten by their 4 nearest neighbours."""
+    first, count = pitch + 1, len(out)
+    values = band[first : first + count]
+    np.greater_equal(abs(values), least, out=out)
+    if np.count_nonzero(out) > count // FEW:
+        peak = trough = out
+        for stride in (1, pitch):
             before = band[first - stride : first + count]
             after = band[first : first + count + stride]
             rises, falls = after > before, after < before
             peak = peak > (falls[:count] | rises[stride:])  # For booleans, > is "and not".
             trough = trough > (rises[:count] | falls[stride:])
-        np.logical_or(peak, trough, out=left[start : start + BAND])
-    [pixel] = left.nonzero()
-    value = flat[pitch + 1 :].take(pixel, mode="wrap")  # None wraps; this mode checks fastest.
-    rivals = flat.take(_above_and_below(pitch) + pixel, mode="wrap")
-    rivals *= np.sign(value)
-    return pixel.compress(np.maximum.reduce(rivals) <= abs(value))
+        np.logical_or(peak, trough, out=out)
 
 
-def _above_and_below(pitch: int) -> Array:
-    return np.array([0, 1, 2, 2 * pitch, 2 * pitch + 1, 2 * pitch + 2])[:, None]
+@lru_cache(maxsize=1)
+def _neighbourhood(pitch: int) -> Array:
+    """``(9, 1)`` steps from the top left of a 3 × 3 square to each of its pixels."""
+    return np.add.outer(pitch * np.arange(3), np.arange(3)).reshape(9, 1)

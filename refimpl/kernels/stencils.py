@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from . import Array
-from .batches import batches
-from .boxes import BoxMaps, Formula
+from .batches import VALUES, batches
+from .boxes import BoxMaps, Formula, affine_parts
 from .integrals import Layout, exact_dtype
+from .scratch import scratch
 from .windows import Pair, Window, leverage, overhang
 
-CROWD = 6  # Looking up one offset costs about as much as this many pixels of a map.
+CROWD = 8  # Looking up one offset costs about as much as this many pixels of a map.
 SPREAD = 24  # The maps share one border, so none is made for offsets longer than this.
 
 
@@ -28,8 +29,6 @@ class Stencil(NamedTuple):
 class Batch(NamedTuple):
     members: Array
     """(n,) indices of a few centres that have one stencil."""
-    sides: Array
-    """That stencil's."""
     values: Array
     """(n, k, m) results, by member, window and offset."""
 
@@ -78,7 +77,7 @@ def _looked_up(
     furthest = _extremes(centre[0], members, down), _extremes(centre[1], members, right)
     shape, dtype = planes[0].shape, exact_dtype(at_most * leverage(windows))
     layout = Layout(shape, overhang(shape, windows, furthest), diagonal)
-    tables = layout.tables(planes, dtype, interleaved=True)
+    tables = layout.tables(affine_parts(planes, formula, dtype), dtype, interleaved=True)
 
     # Corners are counted from each stencil's first, so that they can be starts of slices.
     corners = np.stack(layout.corners(windows), axis=2)
@@ -86,28 +85,41 @@ def _looked_up(
     corners -= first[:, None, None]
     steps = down * layout.pitch + right + first[:, None]
     start = (centre[0] * layout.pitch + centre[1])[:, None]
-    row, col = (place.astype(dtype)[:, None] for place in centre)
-    down, right = down.astype(dtype), right.astype(dtype)
+    # A cell's four values are weighed by ``(1, row, col, 0)``: the centre's, plus the offset's.
+    at_centre = np.stack(np.broadcast_arrays(1, *centre, 0), axis=-1).astype(dtype)
+    at_offset = np.stack(np.broadcast_arrays(0, down, right, 0), axis=-1).astype(dtype)
+    size = 2 * down.shape[1]  # Of a member, in batches: a look-up moves several values.
+    room = scratch(2, 4 * (VALUES + size), dtype)
     for number, (offsets, sides, members_here) in enumerate(stencils):
-        for batch in batches(len(members_here), len(offsets)):
+        for batch in batches(len(members_here), size):
             these = members_here[batch]
             cells = start[these] + steps[number]
-            places = row[these] + down[number], col[these] + right[number]
-            results = [
-                formula(places, *_look_up(tables, cells, four)[: len(planes)])
-                for four in corners[number].tolist()
-            ]
-            yield Batch(these, sides, np.stack(results, axis=1))
+            weights = at_centre.take(these, axis=0).repeat(len(offsets), axis=0)
+            weights = weights.reshape(*cells.shape, 4)
+            weights += at_offset[number]
+            totals, spare = room[:, : weights.size].reshape(2, *weights.shape)
+            results = np.empty((len(sides), *cells.shape), dtype)
+            for result, four in zip(results, corners[number].tolist(), strict=True):
+                _look_up(tables, cells, four, totals, spare)
+                totals *= weights
+                _add_fours(totals, result, spare)
+            yield Batch(these, results.swapaxes(0, 1))
 
 
-def _look_up(tables: Array, cells: Array, corners: list[int]) -> Array:
-    """``(planes, n, m)`` totals, from interleaved tables, of one window at these cells."""
+def _look_up(tables: Array, cells: Array, corners: list[int], out: Array, spare: Array) -> None:
+    """``(n, m, 4)`` totals, from interleaved tables, of one window at these cells."""
     a, b, c, d = corners
-    totals = tables[a:].take(cells, axis=0, mode="wrap")  # None wraps; this mode checks fastest.
-    totals -= tables[b:].take(cells, axis=0, mode="wrap")
-    totals -= tables[c:].take(cells, axis=0, mode="wrap")
-    totals += tables[d:].take(cells, axis=0, mode="wrap")
-    return totals.transpose(2, 0, 1)
+    tables[a:].take(cells, 0, out, "wrap")  # None wraps; this mode checks fastest.
+    out -= tables[b:].take(cells, 0, spare, "wrap")
+    out -= tables[c:].take(cells, 0, spare, "wrap")
+    out += tables[d:].take(cells, 0, spare, "wrap")
+
+
+def _add_fours(values: Array, out: Array, spare: Array) -> None:
+    """``values.sum(axis=-1)``, which NumPy is slow at when that axis is only 4 long."""
+    flat, pairs = values.ravel(), spare.ravel()
+    np.add(flat[:-2], flat[2:], out=pairs[:-2])
+    np.add(pairs[0::4], pairs[1::4], out=out.ravel())
 
 
 def _extremes(place: Array, members: list[Array], offsets: Array) -> Array:
@@ -130,11 +142,11 @@ def _off_maps(
     border = max(int(abs(stencil.offsets).max()) for stencil in stencils)
     wanted = [[Window(h, w, diagonal) for h, w in stencil.sides.tolist()] for stencil in stencils]
     source = BoxMaps(planes, chain(*wanted), formula, at_most=at_most, border=border)
-    for (offsets, sides, members), windows in zip(stencils, wanted, strict=True):
+    for (offsets, _, members), windows in zip(stencils, wanted, strict=True):
         maps = source.stack(windows)
         steps = (offsets[:, 0] + border + 1) * maps.pitch + offsets[:, 1] + border + 1
         start = (centre[0][members] * maps.pitch + centre[1][members])[:, None]
         for batch in batches(len(members), len(offsets)):
             cells = start[batch] + steps
-            results = [layer.flat.take(cells, mode="wrap") for layer in maps.layers]
-            yield Batch(members[batch], sides, np.stack(results, axis=1))
+            results = np.array([layer.flat.take(cells, mode="wrap") for layer in maps.layers])
+            yield Batch(members[batch], results.swapaxes(0, 1))

@@ -6,13 +6,14 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..image import Array
 from ..image.edges import edges
 from ..kernels.batches import groups
+from ..kernels.columns import Grouped
 from ..kernels.stencils import Stencil
 from .alignment import aligned
 from .checks import as_patches
 from .forces import as_force, forces
-from .integral import sampled_sums
+from .integral import room_for_sums, sums_around
 from .patches import Patches, normalise
-from .sampling import CENTRES, LENGTH, ONE_SCALE, rays_of, samples
+from .sampling import CENTRES, LENGTH, ONE_SCALE, SCALE, neighbouring_sides, rays_of, samples
 
 MOST_BYTES = 750_000_000  # Of the descriptors from one call.
 
@@ -57,23 +58,25 @@ def describe(
     """
     force = as_force(force)
     patches = as_patches(patches, *force.shape[1:])
-    descriptors = sampled_torque(force, patches, dtype)
-    return aligned(force, patches, descriptors, in_place=True) if align else descriptors
+    _check_count(len(patches), dtype)
+    heights, widths = neighbouring_sides(patches.height).T, neighbouring_sides(patches.width).T
+    sums = room_for_sums((len(patches), LENGTH), heights, widths)
+    sample(force, patches, out=sums)  # Fig. 5, b and c, by Eq. 7.
+    if align:
+        aligned(force, patches, sums, in_place=True)  # Fig. 5 d.
+    # Eq. 6 can wait till last: it divides all of a scale's sums by one number, wherever they stand.
+    return normalise(Grouped(sums, SCALE, dtype), heights, widths, patches.diagonal[:, None])
 
 
-def sampled_torque(force: Array, patches: Patches, dtype: DTypeLike) -> Array:
-    """Upright descriptors: the torque of each of every patch's `samples` (Fig. 5, b and c)."""
-    descriptors = _allocate(len(patches), dtype)
-    rays = rays_of(descriptors)
+def sample(force: Array, patches: Patches, out: Array) -> None:
+    """Fill an ``(n, 363)`` array with the sums of Eq. 5 over each of every patch's `samples`."""
+    rays = rays_of(out)
     for diagonal in np.unique(patches.diagonal).tolist():
         stencils = stencils_of(patches, diagonal)
-        for batch in sampled_sums(force, (patches.row, patches.col), stencils, diagonal):  # Eq. 7.
-            heights, widths = batch.sides[:, :1], batch.sides[:, 1:]
-            torque = normalise(batch.values, heights, widths, diagonal)  # Eq. 6.
-            # It is (patches, 3 scales, 121 offsets): 120 along the rays, and then the centre.
-            rays[batch.members] = torque[:, :, :-1]
-            descriptors[batch.members, CENTRES] = torque[:, :, -1]
-    return descriptors
+        for members, sums in sums_around(force, (patches.row, patches.col), stencils, diagonal):
+            # They are (members, 3 scales, 121 offsets): 120 along the rays, and then the centre.
+            rays[members] = sums[:, :, :-1]
+            out[members, CENTRES] = sums[:, :, -1]
 
 
 def stencils_of(patches: Patches, diagonal: bool) -> list[Stencil]:
@@ -89,11 +92,10 @@ def stencils_of(patches: Patches, diagonal: bool) -> list[Stencil]:
     ]
 
 
-def _allocate(count: int, dtype: DTypeLike) -> Array:
+def _check_count(count: int, dtype: DTypeLike) -> None:
     most = MOST_BYTES // (LENGTH * np.dtype(dtype).itemsize)
     if count > most:
         raise ValueError(
             f"{count} patches are over the limit of {most} ({MOST_BYTES // 10**6} MB of "
             "descriptors) at once: detect them with a limit, or describe them a slice at a time"
         )
-    return np.empty((count, LENGTH), dtype)

@@ -1,17 +1,20 @@
 """§3.2 and Eq. 7: the torque of any patch in constant time, from integral images.
 
 Three `planes` are made once. The `boxes` kernels total each of them over any window, with four
-look-ups in its integral image (summed along the diagonals for a 45° window), and hand the window's
-centre and the totals to `recentred`. They stay exact by knowing that no force exceeds `UNIT`.
+look-ups in its integral image (summed along the diagonals for a 45° window), and combine the
+totals as `recentred` says. They stay exact by knowing that no force exceeds `UNIT`.
 """
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from ..image import Array
 from ..kernels.boxes import BoxMaps, box_totals_at
+from ..kernels.integrals import exact_dtype
 from ..kernels.pixels import pixel_coordinates
 from ..kernels.stencils import Batch, Stencil, box_totals_around
-from ..kernels.windows import Pair, Window
+from ..kernels.windows import Pair, Window, leverage
 from .forces import UNIT, cross
 
 
@@ -40,7 +43,12 @@ def square_sums(force: Array, row: Array, col: Array, side: Array) -> Array:
     return box_totals_at(planes(force), squares, (row, col), recentred, at_most=UNIT)
 
 
-def sampled_sums(
+def room_for_sums(shape: tuple[int, ...], heights: Array, widths: Array) -> Array:
+    """An empty array of integers that can hold the sum over any window with these sides."""
+    return np.empty(shape, exact_dtype(UNIT * leverage(Window(heights, widths, diagonal=False))))
+
+
+def sums_around(
     force: Array, centres: Pair, stencils: list[Stencil], diagonal: bool
 ) -> Iterator[Batch]:
     """The sums of Eq. 5 over each stencil's windows, at its offsets from each of its members."""

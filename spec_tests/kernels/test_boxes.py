@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from refimpl.kernels import boxes, stencils
+from refimpl.kernels import boxes, stencils, sweeps
 from refimpl.kernels.windows import Window, leverage, reach
 from refimpl.torque.patches import covers
 
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.parametrize("diagonal", [False, True])
 
 
 def formula(centre, a, b, c):
-    return a - centre[0] * b - centre[1] * c
+    return a + 2 * b - centre[0] * b - centre[1] * (c - a)
 
 
 def brute(window, row, col):
@@ -27,10 +27,11 @@ def brute(window, row, col):
 
 @pytest.mark.parametrize("band", [40, 1 << 17])
 @pytest.mark.parametrize("border", [0, 3])
-def test_maps_hold_the_formula_at_every_pixel(diagonal, border, band, monkeypatch):
-    monkeypatch.setattr(boxes, "BAND", band)
-    windows = [Window(*sides, diagonal) for sides in SIDES]
-    maps = boxes.BoxMaps(PLANES, windows * 2, formula, at_most=999, border=border)
+@pytest.mark.parametrize("at_most", [999, 10**6])  # In 16 and 32 bits, then in 32 and 64.
+def test_maps_hold_the_formula_at_every_pixel(diagonal, at_most, border, band, monkeypatch):
+    monkeypatch.setattr(sweeps, "BAND", band)
+    windows = [Window(*sides, diagonal) for sides in [*SIDES, (3, 1), (9, 3), (9, 37), (41, 9)]]
+    maps = boxes.BoxMaps(PLANES, windows * 2, formula, at_most=at_most, border=border)
     rows, cols = (range(-border, side + border) for side in SHAPE)
     for window in windows * 2:
         expected = [[brute(window, row, col) for col in cols] for row in rows]
@@ -57,12 +58,10 @@ def test_stencils_are_read_alike_directly_and_off_maps(diagonal, crowd, monkeypa
     ]
     served = []
     options = {"diagonal": diagonal, "at_most": 999}
-    for members, sides, found in stencils.box_totals_around(
-        PLANES, (row, col), given, formula, **options
-    ):
+    for members, found in stencils.box_totals_around(PLANES, (row, col), given, formula, **options):
         served += members.tolist()
         [stencil] = [each for each in given if members[0] in each.members]
-        each = product(members, sides, stencil.offsets)
+        each = product(members, stencil.sides, stencil.offsets)
         expected = [brute(Window(*s, diagonal), row[i] + r, col[i] + c) for i, s, (r, c) in each]
         assert found.ravel().tolist() == expected
     assert sorted(served) == [0, 1, 2, 3]

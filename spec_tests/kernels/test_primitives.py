@@ -7,18 +7,20 @@ import pytest
 from scipy import ndimage
 
 from refimpl.kernels import batches, maps, products
+from refimpl.kernels.columns import Grouped
 from refimpl.kernels.components import components, near_pairs
 from refimpl.kernels.grouping import combined_at, count_distinct, group_sums
 from refimpl.kernels.nearest import nearest_centres, squared_distances
 from refimpl.kernels.pixels import Pixels
 from refimpl.kernels.recurrence import Span
+from refimpl.kernels.scratch import scratch
 from refimpl.kernels.sobel import sobel
 
 RNG = np.random.default_rng
 
 
 @pytest.mark.parametrize("band", [50, 1 << 17])
-@pytest.mark.parametrize("least", [0.1, 1.0, 2.0])
+@pytest.mark.parametrize("least", [0.1, 1.0, 2.0, 3.0])
 @pytest.mark.parametrize("dtype", [np.int16, np.int64, float])
 def test_local_extrema_are_those_of_a_3_by_3_filter(dtype, least, band, monkeypatch):
     monkeypatch.setattr(maps, "BAND", band)
@@ -81,6 +83,24 @@ def test_each_item_is_rolled_by_its_own_shift():
     expected = [np.roll(item, shift, axis=-1) for item, shift in zip(items, shifts, strict=True)]
     batches.roll_each(items, shifts)
     assert np.array_equal(items, expected)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_each_group_of_columns_has_its_own_divisor(dtype, monkeypatch):
+    monkeypatch.setattr(batches, "VALUES", 20)
+    values, divisors = RNG(0).integers(-(10**6), 10**6, (9, 6)), RNG(1).integers(99, 999, (9, 3))
+    groups = np.array([2, 2, 0, 1, 1, 0])
+    quotients = Grouped(values, groups, dtype) / divisors
+    assert quotients.dtype == dtype
+    assert np.array_equal(quotients, (values / divisors[:, groups]).astype(dtype))
+
+
+@pytest.mark.parametrize("length", [1, 16, 1001])
+def test_rows_of_scratch_start_on_cache_lines_and_do_not_overlap(length):
+    room = scratch(3, length, np.int32)
+    room[:] = values = np.arange(3 * length).reshape(3, length)
+    assert np.array_equal(room, values)
+    assert [row.ctypes.data % 64 for row in room] == [0, 0, 0]
 
 
 def test_values_are_combined_by_group_and_by_place():

@@ -245,7 +245,7 @@ def test_patches_are_described_on_the_edges_that_they_were_found_on(thin):
 def test_bands_leave_no_seams(monkeypatch):
     image = drawn(1)[0][2]
     whole = refimpl.mtp(image, scales=[3, 12, 40])
-    for module in ("maps", "boxes"):
+    for module in ("maps", "sweeps"):
         monkeypatch.setattr(f"refimpl.kernels.{module}.BAND", 97)
     banded = refimpl.mtp(image, scales=[3, 12, 40])
     assert all(map(np.array_equal, whole.columns().values(), banded.columns().values()))
