@@ -24,6 +24,13 @@ def combined_at(
     return totals
 
 
+def distinct_rows(rows: Array) -> tuple[Array, Array]:
+    """Each different row once, and the index among those of every row."""
+    as_bytes = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
+    _, first, which = np.unique(as_bytes, return_index=True, return_inverse=True)
+    return rows[first], which
+
+
 def count_distinct(rows: Array, enough: int) -> int:
     """How many different rows there are, counting no further than `enough`."""
     seen: set[bytes] = set()

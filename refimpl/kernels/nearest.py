@@ -4,6 +4,7 @@ import numpy as np
 
 from . import Array
 from .batches import batches
+from .grouping import distinct_rows
 from .scores import Ranker
 
 BLOCK = 1 << 20  # Scores held at once: enough for a fast product, and few enough to stay in cache.
@@ -29,7 +30,8 @@ def nearest_centres(points: Array, centres: Array, count: int = 1) -> tuple[Arra
     squared = np.maximum(length - 2 * best, 0)
     lost = np.flatnonzero(squared < CANCELLED[points.dtype] * length)
     if len(lost):
-        found[lost], squared[lost] = _carefully(points[lost], centres, count)
+        distinct, which = distinct_rows(points[lost])  # Most are copies of a few centres.
+        found[lost], squared[lost] = (each[which] for each in _carefully(distinct, centres, count))
     return found, squared
 
 

@@ -9,7 +9,7 @@ from scipy import ndimage
 from refimpl.kernels import batches, maps, products
 from refimpl.kernels.columns import Grouped
 from refimpl.kernels.components import components, near_pairs
-from refimpl.kernels.grouping import combined_at, count_distinct, group_sums
+from refimpl.kernels.grouping import combined_at, count_distinct, distinct_rows, group_sums
 from refimpl.kernels.nearest import nearest_centres, squared_distances
 from refimpl.kernels.pixels import Pixels
 from refimpl.kernels.recurrence import Span
@@ -76,6 +76,8 @@ def test_groups_and_their_first_members():
     assert sorted(group.tolist() for group in batches.groups(*keys)) == sorted(expected)
     assert batches.first_of_each(*keys).tolist() == [group[0] for group in expected]
     assert (count_distinct(keys.T, 99), count_distinct(keys.T, 4)) == (9, 4)
+    distinct, which = distinct_rows(keys.T)
+    assert len(distinct) == 9 and np.array_equal(distinct[which], keys.T)
 
 
 def test_each_item_is_rolled_by_its_own_shift():
