@@ -51,7 +51,8 @@ def find_ground(image: Array) -> Ground | None:
     border = np.concatenate(rims)
     level = _median(np.array([top[0], top[-1], bottom[0], bottom[-1], _median(border)]))
     contrast = _contrast(image, level)
-    grain = _median(np.concatenate([abs(np.diff(rim, prepend=rim[0])) for rim in rims]))
+    before = np.concatenate([part for rim in rims for part in (rim[:1], rim[:-1])])
+    grain = _median(abs(border - before))  # Each rim's first pixel has only itself before it.
     ground = Ground(level, max(contrast // 16, 6 * grain))
     if 3 * ground.tolerance >= contrast:
         return None

@@ -29,7 +29,7 @@ def box_sum(values: Array) -> Array:
 def orientation_bin(d_row: Array, d_col: Array) -> Array:
     """The nearest of 8 orientations over half a turn (clause JOINT-3)."""
     steps = np.arctan2(d_row, d_col, dtype=np.float64) * (ORIENTATIONS / np.pi)
-    return np.rint(steps).astype(np.int16) % ORIENTATIONS
+    return np.rint(steps).astype(np.int16) & (ORIENTATIONS - 1)  # Modulo 8.
 
 
 def nearest_cells(offset: Array, spread: float) -> tuple[Array, Array]:
@@ -51,12 +51,12 @@ def joint_histogram(down: Array, right: Array, orientation: Array, weight: Array
     row, row_share = nearest_cells(down, spread)
     col, col_share = nearest_cells(right, spread)
     first_bin = ((row * CELLS + col) * ORIENTATIONS + orientation).astype(np.intp)
-    counts = np.zeros(LENGTH)
+    counts = np.zeros((CELLS, CELLS, ORIENTATIONS))
     for next_row, row_weight in enumerate([weight * (1 - row_share), weight * row_share]):
         for next_col, share in enumerate([1 - col_share, col_share]):
-            bins = first_bin + (next_row * CELLS + next_col) * ORIENTATIONS
-            counts += np.bincount(bins, row_weight * share, LENGTH)
-    return counts.reshape(CELLS, CELLS, ORIENTATIONS)
+            by_first = np.bincount(first_bin, row_weight * share, LENGTH).reshape(counts.shape)
+            counts[next_row:, next_col:] += by_first[: CELLS - next_row, : CELLS - next_col]
+    return counts
 
 
 def dogrsa_joint(image: ArrayLike) -> Array:
