@@ -36,6 +36,11 @@ def box_totals_at(
     return formula((centre[0].astype(dtype), centre[1].astype(dtype)), *totals)
 
 
+def room_for(shape: tuple[int, ...], height: int, width: int, *, at_most: int) -> Array:
+    """An empty array that can hold a formula's results, for any windows with no longer sides."""
+    return np.empty(shape, exact_dtype(at_most * leverage(Window(height, width, diagonal=False))))
+
+
 class BoxMaps:
     """A formula of the planes' totals over a window, centred at every pixel.
 
@@ -56,7 +61,7 @@ class BoxMaps:
         self._kept: dict[Window, Map] = {}
         self._sweeps = _sweeps_for(planes, formula, at_most, list(self._uses), border)
 
-    def everywhere(self, window: Window) -> Map:
+    def map_of(self, window: Window) -> Map:
         """One window's map, which is worked out once however many times it is listed."""
         if window not in self._kept:
             sweep, alike = self._sweeps[window]
@@ -66,7 +71,7 @@ class BoxMaps:
 
     def stack(self, windows: Iterable[Window]) -> Maps:
         """The maps of several windows, in order."""
-        return Maps(map(self.everywhere, windows))
+        return Maps(map(self.map_of, windows))
 
 
 def affine_parts(planes: Sequence[Array], formula: Formula, dtype: str) -> list[Array]:

@@ -17,9 +17,14 @@ def near_pairs(row: Array, col: Array, *, gap: int = 1) -> tuple[Array, Array]:
     return one, pixel.searchsorted(pixel[one] + later[step])
 
 
-def touching_in_stack(step: Array, row: Array, col: Array) -> tuple[Array, Array]:
-    """Each pair of these sorted places in a stack of maps that touch within one map."""
-    return near_pairs(step * (row.max(initial=0) + 2) + row, col)  # A spare row parts the maps.
+def plateaus(step: Array, row: Array, col: Array, value: Array) -> Array:
+    """For each of these sorted places in a stack of maps, the first that is joined to it.
+
+    Places are joined if they have equal values, and touch by a side or a corner within one map.
+    """
+    one, other = near_pairs(step * (row.max(initial=0) + 2) + row, col)  # A row parts the maps.
+    level = value[one] == value[other]
+    return components(len(step), one[level], other[level])
 
 
 def components(count: int, one: Array, other: Array) -> Array:

@@ -4,6 +4,11 @@ Shalev-Shwartz, Singer and Srebro, "Pegasos: Primal Estimated sub-GrAdient SOlve
 class it minimises ``λ/2 |w|² + mean(max(0, 1 − y w·x))``, with ``y`` +1 for that class's vectors
 and −1 for the rest. A *model* is a ``(classes, dims + 1)`` array: each class's weights, then
 its bias.
+
+Three choices are ours. The caller gives the order of the vectors, where the paper draws each at
+random. The answer is the mean ``w`` of the second half of the steps, where the paper's is the last.
+And the bias is the weight of an appended constant, so it is regularised with the rest, and moving
+the vectors' origin changes the optimum. Pegasos's optional projection is left out.
 """
 
 import numpy as np
@@ -30,26 +35,30 @@ def descend(
 ) -> Array:
     """From ``w = 0``, take a `pegasos_step` at each vector of `order`, for every class at once.
 
-    `x` stands for the vectors, and its `mean_iterate` runs this loop, several steps at a time::
+    `x` stands for the vectors ``x[i]``, and `weight` says how much each counts. With the `update`
+    and the `first` below, ``x.mean_iterate`` gives the `mean` of this loop, which a test runs::
 
-        w = 0
+        w = mean = np.zeros((classes, dims))
         for t, i in enumerate(order, 1):
             keep, gain = update(t, i, w @ x[i])
-            w = keep * w + gain * x[i]
+            w = keep * w + np.outer(gain, x[i])
+            if t >= first:
+                mean = mean + w / (len(order) - first + 1)
 
-    So ``w`` is always ``Σ a[i] x[i]``, and is held as those coefficients. Pegasos's optional
-    projection is left out.
+    It is no mini-batch variant: it passes `update` arrays of steps, but each step sees the ``w``
+    of the one before, so the result is this loop's, up to rounding.
 
     Returns
     -------
-    (n, classes) coefficients of the mean of ``w`` over the steps ``t > T / 2`` (SVM-2)
+    (n, classes) coefficients ``a``, with ``mean = Σ a[i] x[i]`` (SVM-2)
     """
+    classes, first = y.shape[1], len(order) // 2 + 1
 
     def update(t: Array, i: Array, score: Array) -> tuple[Array, Array]:
         keep, gain = pegasos_step(t, y[i], score, regulariser)
-        return keep, gain if weight is None else weight[i, None] * gain
+        return keep, (gain if weight is None else weight[i, None] * gain)
 
-    return x.mean_iterate(update, order, y.shape[1], first=len(order) // 2 + 1)
+    return x.mean_iterate(update, order, classes, first)
 
 
 def pegasos(
@@ -79,7 +88,8 @@ def pegasos(
     if not (regulariser > 0 and np.size(order)):
         raise ValueError("Pegasos needs a regulariser above 0, and at least one step")
     origin = np.zeros(vectors.shape[1], vectors.dtype) if origin is None else origin
-    x, y = Span(vectors, origin, float(bias)), signs(labels, vectors)
+    x = Span(vectors, origin, constant=float(bias))  # x[i] = (vectors[i] − origin, constant).
+    y = signs(labels, vectors)
     return as_model(x, descend(x, y, np.asarray(order), float(regulariser)))
 
 
@@ -99,6 +109,6 @@ def signs(labels: ArrayLike, vectors: Array) -> Array:
 
 def as_model(x: Span, coefficients: Array) -> Array:
     """Each class's ``w``, with the origin and the appended constant folded into its bias."""
-    w = x.combined(coefficients)
+    w = x.combined(coefficients)  # Σ coefficients[i] x[i], for each class.
     w[:, -1] = x.constant * w[:, -1] - w[:, :-1] @ x.origin
     return w

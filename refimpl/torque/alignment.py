@@ -16,13 +16,13 @@ NO_HEADING = -1
 
 
 def aligned(force: Array, patches: Patches, descriptors: Array, *, in_place: bool = False) -> Array:
-    """Upright ``(n, 363)`` descriptors, each shifted to its patch's heading (MST-4 to MST-6)."""
+    """Unaligned ``(n, 363)`` descriptors, each shifted to its patch's heading (MST-4 to MST-6)."""
     force, descriptors = as_force(force), np.asarray(descriptors)
     heading = headings(force, as_patches(patches, *force.shape[1:]))
     if descriptors.shape != (len(patches), LENGTH):
         raise ValueError(f"give {LENGTH} values for each patch, not {descriptors.shape}")
     [symmetric] = np.nonzero(heading == NO_HEADING)
-    for batch in batches(len(symmetric), LENGTH):
+    for batch in batches(len(symmetric), LENGTH):  # All of them, a few at a time.
         heading[symmetric[batch]] = greatest_shift(descriptors[symmetric[batch]])
     turned = descriptors if in_place else descriptors.copy()
     shift(turned, heading)
@@ -30,7 +30,11 @@ def aligned(force: Array, patches: Patches, descriptors: Array, *, in_place: boo
 
 
 def headings(force: Array, patches: Patches) -> Array:
-    """The direction from each patch's centre to the centroid of its edges (clause MST-4)."""
+    """The direction from each patch's centre to the centroid of its edges (clause MST-4).
+
+    It is the nearest of `COMPASS` as seen on the screen, even for an oblong, whose oblique rays are
+    not at 45°. That is our reading of the paper's "closest in direction".
+    """
     edge = (force[0] != 0) | (force[1] != 0)
     row, col = pixel_coordinates(edge.shape)
     planes = edge, edge * row, edge * col
@@ -61,7 +65,7 @@ def nearest_direction(down: Array, right: Array) -> Array:
 
 def shift(descriptors: Array, direction: Array) -> None:
     """In place, shift each descriptor's rays round so that its `direction` is first (MST-5)."""
-    roll_each(rays_of(descriptors), -SAMPLES * direction)
+    roll_each(rays_of(descriptors), -SAMPLES * direction)  # A ray is `SAMPLES` values long.
 
 
 def greatest_shift(descriptors: Array) -> Array:

@@ -6,14 +6,15 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..image import Array
 from ..image.edges import edges
 from ..kernels.batches import groups
+from ..kernels.boxes import room_for
 from ..kernels.columns import Grouped
 from ..kernels.stencils import Stencil
 from .alignment import aligned
 from .checks import as_patches
-from .forces import as_force, forces
-from .integral import room_for_sums, sums_around
+from .forces import UNIT, as_force, forces
+from .integral import sums_around
 from .patches import Patches, normalise
-from .sampling import CENTRES, LENGTH, ONE_SCALE, SCALE, neighbouring_sides, rays_of, samples
+from .sampling import CENTRES, LENGTH, ONE_SCALE, SCALE_OF, neighbouring_sides, rays_of, samples
 
 MOST_BYTES = 750_000_000  # Of the descriptors from one call.
 
@@ -59,24 +60,32 @@ def describe(
     force = as_force(force)
     patches = as_patches(patches, *force.shape[1:])
     _check_count(len(patches), dtype)
-    heights, widths = neighbouring_sides(patches.height).T, neighbouring_sides(patches.width).T
-    sums = room_for_sums((len(patches), LENGTH), heights, widths)
-    sample(force, patches, out=sums)  # Fig. 5, b and c, by Eq. 7.
+    sums = sampled_sums(force, patches)  # Fig. 5, b and c.
     if align:
-        aligned(force, patches, sums, in_place=True)  # Fig. 5 d.
-    # Eq. 6 can wait till last: it divides all of a scale's sums by one number, wherever they stand.
-    return normalise(Grouped(sums, SCALE, dtype), heights, widths, patches.diagonal[:, None])
+        aligned(force, patches, sums, in_place=True)  # Fig. 5 d, which keeps each to its scale.
+    return normalised(sums, patches, dtype)
 
 
-def sample(force: Array, patches: Patches, out: Array) -> None:
-    """Fill an ``(n, 363)`` array with the sums of Eq. 5 over each of every patch's `samples`."""
-    rays = rays_of(out)
+def sampled_sums(force: Array, patches: Patches) -> Array:
+    """The ``(n, 363)`` sums of Eq. 5, by Eq. 7, over each of every patch's `samples`."""
+    sides = neighbouring_sides(patches.height), neighbouring_sides(patches.width)
+    sums = room_for((len(patches), LENGTH), *(each.max(initial=1) for each in sides), at_most=UNIT)
+    rays = rays_of(sums)
     for diagonal in np.unique(patches.diagonal).tolist():
         stencils = stencils_of(patches, diagonal)
-        for members, sums in sums_around(force, (patches.row, patches.col), stencils, diagonal):
-            # They are (members, 3 scales, 121 offsets): 120 along the rays, and then the centre.
-            rays[members] = sums[:, :, :-1]
-            out[members, CENTRES] = sums[:, :, -1]
+        for members, found in sums_around(force, (patches.row, patches.col), stencils, diagonal):
+            # `found` is (members, 3 scales, 121 offsets): 120 along the rays, and then the centre.
+            rays[members] = found[:, :, :-1]
+            sums[members, CENTRES] = found[:, :, -1]
+    return sums
+
+
+def normalised(sums: Array, patches: Patches, dtype: DTypeLike) -> Array:
+    """The torque of each of those sums: Eq. 6, with the sides of that value's own scale."""
+    heights, widths = neighbouring_sides(patches.height).T, neighbouring_sides(patches.width).T
+    # These are (n, 3). `Grouped` makes the next line give the (n, 363) array, in this `dtype`, of
+    # ``normalise(sums, heights[:, SCALE_OF], widths[:, SCALE_OF], ...)``.
+    return normalise(Grouped(sums, SCALE_OF, dtype), heights, widths, patches.diagonal[:, None])
 
 
 def stencils_of(patches: Patches, diagonal: bool) -> list[Stencil]:
@@ -85,11 +94,9 @@ def stencils_of(patches: Patches, diagonal: bool) -> list[Stencil]:
     by_size = [chosen[same] for same in groups(patches.height[chosen], patches.width[chosen])]
     first = [members[0] for members in by_size]
     layouts = samples(patches.height[first], patches.width[first], diagonal)
-    # All three scales share their offsets, and all of a scale's samples share their window.
-    return [
-        Stencil(offsets=layout[ONE_SCALE, :2], sides=layout[CENTRES, 2:], members=members)
-        for layout, members in zip(layouts, by_size, strict=True)
-    ]
+    offsets = layouts[:, ONE_SCALE, :2]  # (sizes, 121, 2): all three scales share them.
+    sides = layouts[:, CENTRES, 2:]  # (sizes, 3, 2): all of a scale's samples share their window.
+    return list(map(Stencil, offsets, sides, by_size))
 
 
 def _check_count(count: int, dtype: DTypeLike) -> None:

@@ -1,6 +1,6 @@
 """Algorithm 1: the maximal/minimal torque patch (MTP) detector."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..image import Array
 from ..image.edges import C, edges
 from ..kernels.batches import first_of_each
+from ..kernels.boxes import BoxMaps
 from ..kernels.windows import Window
 from .extrema import THRESHOLD, check_threshold, extrema
 from .forces import as_force, forces
@@ -70,31 +71,35 @@ def detect(
         raise ValueError(f"limit must be at least 1, or None for every patch, not {limit}")
     force = as_force(force)
     scales = fitting_scales(scales, *force.shape[1:])
-    found = algorithm_1(force, scales, threshold, all_sizes) if scales and force.any() else ()
-    row, col, height, width, diagonal, sums = _each_once(list(found))
+    found: list[Found] = []
+    if scales and force.any():
+        found += five_aspects(force, scales, threshold, all_sizes, diagonal=False)
+        found += five_aspects(force, scales, threshold, all_sizes, diagonal=True)
+    row, col, height, width, diagonal, sums = _each_once(found)
     patches = Patches(row, col, height, width, diagonal, normalise(sums, height, width, diagonal))
     if limit is None:
         return patches
     return patches[np.flatnonzero(lottery(sums, area(height, width, diagonal), limit))]
 
 
-def algorithm_1(
-    force: Array, scales: list[int], threshold: float, all_sizes: bool
-) -> Iterator[Found]:
-    """The paper's three steps, for each of five aspects, upright and then diagonal (MTP-6)."""
-    for diagonal in (False, True):
-        ladders = [_ladder(scales, aspect, diagonal) for aspect in ASPECTS]
-        maps = sum_maps(force, [window for ladder in ladders for window in ladder])
-        for ladder in ladders:
-            # Step 1: the torque of every size of this shape at every pixel, by Eqs. 7 and 6.
-            sums = maps.stack(ladder)  # As a (sizes, rows, cols) array.
-            heights, widths, _ = np.transpose(ladder)
-            torque = normalise(sums, heights[:, None, None], widths[:, None, None], diagonal)
-            # Steps 2 and 3: its extrema over space and scale, if they reach the threshold.
-            step, row, col = extrema(torque, threshold=threshold, all_sizes=all_sizes)
-            yield Found(ladder, step, row, col, sums[step, row, col])
-            del sums, torque  # A large image has no room for two shapes' maps.
-        del maps
+def five_aspects(
+    force: Array, scales: list[int], threshold: float, all_sizes: bool, *, diagonal: bool
+) -> list[Found]:
+    """`algorithm_1` for each upright shape, or for each diagonal one (clause MTP-6)."""
+    ladders = [_ladder(scales, aspect, diagonal) for aspect in ASPECTS]
+    maps = sum_maps(force, [window for ladder in ladders for window in ladder])
+    return [algorithm_1(maps, ladder, threshold, all_sizes) for ladder in ladders]
+
+
+def algorithm_1(maps: BoxMaps, ladder: list[Window], threshold: float, all_sizes: bool) -> Found:
+    """The paper's three steps for one shape, whose sizes, smallest first, are the `ladder`."""
+    # Step 1: the torque of every size at every pixel, by Eq. 7 and then Eq. 6.
+    sums = maps.stack(ladder)  # Both it and `torque` behave as (sizes, rows, cols) arrays.
+    heights, widths, diagonal = np.transpose(ladder)[:, :, None, None]
+    torque = normalise(sums, heights, widths, diagonal)
+    # Steps 2 and 3: its extrema over space and scale, if they reach the threshold.
+    step, row, col = extrema(torque, threshold=threshold, all_sizes=all_sizes)
+    return Found(ladder, step, row, col, sums[step, row, col])
 
 
 def lottery(sums: Array, areas: Array, limit: int) -> Array:
@@ -126,7 +131,10 @@ def _ladder(scales: list[int], aspect: int, diagonal: bool) -> list[Window]:
 
 
 def _each_once(found: list[Found]) -> tuple[Array, ...]:
-    """Rows, columns, heights, widths, diagonals and sums, though shapes share small windows."""
+    """Every shape's extrema as rows, columns, heights, widths, diagonals and sums.
+
+    Shapes share their smallest windows, so any repeat of a window, row and column is dropped.
+    """
     distinct = list(dict.fromkeys(window for shape in found for window in shape.ladder))
     number_of = {window: number for number, window in enumerate(distinct)}
     columns = [np.zeros((4, 0), np.int64)]
@@ -135,5 +143,6 @@ def _each_once(found: list[Found]) -> tuple[Array, ...]:
         columns.append(np.array([numbers[shape.step], shape.row, shape.col, shape.sums]))
     number, row, col, sums = np.hstack(columns)
     kept = first_of_each(number, row, col)
-    height, width, diagonal = np.array(distinct, np.int64).reshape(-1, 3).T.take(number[kept], 1)
-    return row[kept], col[kept], height, width, diagonal != 0, sums[kept]
+    heights, widths, diagonals = np.array(distinct, np.int64).reshape(-1, 3).T
+    row, col, number, sums = row[kept], col[kept], number[kept], sums[kept]
+    return row, col, heights[number], widths[number], diagonals[number] != 0, sums

@@ -1,14 +1,15 @@
 """Steps 2 and 3 of Algorithm 1: extrema over space and scale, past a threshold.
 
-One shape's torque is a ``(steps, rows, cols)`` stack: a map for each size, smallest first. A value
-has ten neighbours: eight round it in its own map, and the same centre one size up and one size
-down. Any that lie outside the stack do not count. `Maps` is such a stack, indexed like an array.
+One shape's torque is a ``(sizes, rows, cols)`` stack: a map for each size, smallest first, and
+`step` is an index among those sizes. A value has ten neighbours: eight round it in its own map, and
+the same centre one size up and one size down. Any that lie outside the stack do not count. `Maps`
+is such a stack: index it like an array, and it gives what the array would.
 """
 
 import numpy as np
 
 from ..image import Array
-from ..kernels.components import components, touching_in_stack
+from ..kernels.components import plateaus
 from ..kernels.maps import Maps, local_extrema
 
 THRESHOLD = 0.3
@@ -23,7 +24,7 @@ def extrema(
 
     Parameters
     ----------
-    torque : (windows, rows, cols) maps of one patch shape, smallest window first
+    torque : (sizes, rows, cols) maps of one patch shape, smallest first
     threshold : the least ``|torque|`` to report
     all_sizes : compare with every size at the same centre (§3.1), not one up and one down (Alg. 1)
 
@@ -47,7 +48,8 @@ def candidates(torque: Maps, threshold: float, all_sizes: bool) -> Places:
 def strong_spatial_extrema(torque: Maps, threshold: float) -> Places:
     """Step 3, and step 2 in space: ``|μ| ≥ threshold``, and none of 8 neighbours beats it.
 
-    A positive value is beaten by a greater one, and a negative value by a lesser one.
+    A positive value is beaten by a greater one, and a negative value by a lesser one. So we read
+    the paper's extrema as bright maxima and dark minima: a dip among positive values is neither.
     """
     return local_extrema(torque, at_least=threshold)
 
@@ -67,19 +69,13 @@ def unbeaten_in_scale(torque: Maps, places: Places, all_sizes: bool) -> Array:
 def central_on_plateau(torque: Maps, places: Places) -> Array:
     """Whether each extremum is nearest the centroid of its plateau, ties included (MTP-5).
 
-    A plateau is a set of equal extrema in one map that touch. The paper does not mention them,
-    but a drawn square's peak is flat, and would otherwise be reported thousands of times.
+    A plateau is a set of equal extrema in one map that touch, by sides or corners; most have one
+    member. The paper does not mention them, but a drawn square's peak is flat, and would otherwise
+    be reported thousands of times.
     """
     step, row, col = places
-    value = torque[places]
-    one, other = touching_in_stack(step, row, col)
-    level = value[one] == value[other]
-    # Few extrema are on a plateau. Each of those is labelled by its plateau's first member.
-    members, links = np.unique([one[level], other[level]], return_inverse=True)
-    plateau = components(len(members), *links.reshape(2, -1))
-    central = np.ones(len(step), bool)
-    central[members] = _nearest_centroid(row[members], col[members], plateau)
-    return central
+    first_member = plateaus(step, row, col, torque[places])
+    return _nearest_centroid(row, col, first_member)
 
 
 def check_threshold(threshold: float) -> None:

@@ -19,7 +19,8 @@ def cross(arm: Pair, force: Pair | Array) -> Array:
 def edge_force(d_row: Array, d_col: Array, halves: Array, soft: float = 0) -> Pair:
     """``f = ∇I⊥ / |∇I|`` at edge pixels, before rounding (Xu et al. Eq. 2, FORCE-1 to FORCE-3).
 
-    Its length is `UNIT`, or half of that where thinning shares an edge between two pixels.
+    Its length is `UNIT` where `halves` is 2. Where it is 1, as thinning has shared an edge between
+    two pixels, each gets half of that. Off the edges it is 0.
     """
     length = np.sqrt(squared_magnitude(d_row, d_col) + float(soft) ** 2)
     scale = UNIT / 2 * halves / length

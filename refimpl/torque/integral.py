@@ -1,20 +1,22 @@
 """§3.2 and Eq. 7: the torque of any patch in constant time, from integral images.
 
-Three `planes` are made once. The `boxes` kernels total each of them over any window, with four
-look-ups in its integral image (summed along the diagonals for a 45° window), and combine the
-totals as `recentred` says. They stay exact by knowing that no force exceeds `UNIT`.
+Three `planes` are made once. Each has an integral image ``S = cumsum(cumsum(plane))``, so that its
+total over rows ``t`` to ``b`` and columns ``l`` to ``r`` is four look-ups::
+
+    S[b, r] − S[b, l − 1] − S[t − 1, r] + S[t − 1, l − 1]
+
+For a 45° window, the same holds with ``row + col`` and ``row − col`` as the coordinates. The
+`boxes` kernels do that, and combine the three totals as `recentred` says. They are told that no
+force exceeds `UNIT`, which keeps them exact.
 """
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from ..image import Array
 from ..kernels.boxes import BoxMaps, box_totals_at
-from ..kernels.integrals import exact_dtype
 from ..kernels.pixels import pixel_coordinates
 from ..kernels.stencils import Batch, Stencil, box_totals_around
-from ..kernels.windows import Pair, Window, leverage
+from ..kernels.windows import Pair, Window
 from .forces import UNIT, cross
 
 
@@ -33,7 +35,7 @@ def recentred(centre: Pair, about_origin: Array, f_row: Array, f_col: Array) -> 
 
 
 def sum_maps(force: Array, windows: Iterable[Window]) -> BoxMaps:
-    """Eq. 5's sums at every pixel, on demand, for windows that are all upright or all diagonal."""
+    """Gives maps of Eq. 5's sums, for these windows, which are all upright or all diagonal."""
     return BoxMaps(planes(force), windows, recentred, at_most=UNIT)
 
 
@@ -41,11 +43,6 @@ def square_sums(force: Array, row: Array, col: Array, side: Array) -> Array:
     """The sums of Eq. 5 over upright squares with these centres and sides."""
     squares = Window(side, side, diagonal=False)
     return box_totals_at(planes(force), squares, (row, col), recentred, at_most=UNIT)
-
-
-def room_for_sums(shape: tuple[int, ...], heights: Array, widths: Array) -> Array:
-    """An empty array of integers that can hold the sum over any window with these sides."""
-    return np.empty(shape, exact_dtype(UNIT * leverage(Window(heights, widths, diagonal=False))))
 
 
 def sums_around(

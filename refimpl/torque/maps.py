@@ -26,7 +26,7 @@ def torque_sums(force: Array, height: int, width: int, diagonal: bool = False) -
     """
     force = as_force(force)
     window = as_window(height, width, diagonal, force.shape[1:])
-    return sum_maps(force, [window]).everywhere(window).values.astype(np.int64)
+    return sum_maps(force, [window]).map_of(window).values.astype(np.int64)
 
 
 def torque_map(

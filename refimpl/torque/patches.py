@@ -78,7 +78,8 @@ def nearest_odd(length: Any) -> Sides:
 def default_scales(rows: int, cols: int) -> list[int]:
     """Integers from 1/50 to 4/5 of the shorter side, 2^(1/3) apart (Xu et al. §4.2, MTP-1).
 
-    The 16th is 0.64 of the side, and a 17th, at 0.806, would pass 4/5.
+    That side is our reading of the paper's "image size". The 16th is 0.64 of it, and a 17th, at
+    0.806, would pass 4/5.
     """
     size = int(min(rows, cols))
     return [int(size * 2 ** (step / 3) / 50 + 0.5) for step in range(16)]

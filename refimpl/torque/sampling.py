@@ -14,9 +14,9 @@ COMPASS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0)
 
 # Each value's scale, direction and steps from the centre; the last three are the centre (MST-3).
 _RAYS = [(j, d, k) for j in range(SCALES) for d in range(DIRECTIONS) for k in range(1, SAMPLES + 1)]
-SCALE, DIRECTION, STEPS = np.transpose(_RAYS + [(j, 0, 0) for j in range(SCALES)])
+SCALE_OF, DIRECTION_OF, STEPS_OF = np.transpose(_RAYS + [(j, 0, 0) for j in range(SCALES)])
 CENTRES = slice(-SCALES, None)  # The values that are sampled at the patch's own centre.
-ONE_SCALE = np.flatnonzero(SCALE == 0)  # The first scale's 120 values along rays, then its centre.
+ONE_SCALE = np.flatnonzero(SCALE_OF == 0)  # One scale's 120 values along rays, then its centre.
 
 
 def neighbouring_sides(side: Sides) -> Array:
@@ -29,9 +29,13 @@ def neighbouring_sides(side: Sides) -> Array:
 def sample_offsets(patch: Window, direction: Array, steps: Array | int) -> Pair:
     """Rows and columns from a patch's centre to its sample so many steps in a direction (MST-2).
 
-    A step is a sixteenth of the patch's side, so that the 15th sample still overlaps the patch, and
-    an oblong's oblique rays run through its corners. Ours: a step is never much under a pixel, so
-    a patch under 16 pixels (24 diagonal steps, about 16√2) also samples windows that miss it.
+    A step is a sixteenth of the patch's side, so that the 15th sample at the patch's own scale
+    still overlaps it. That follows §3.3's words; Fig. 5 draws only the inner half. An oblong's
+    oblique rays run through its corners.
+
+    Ours: the smaller scale takes the same steps, so its last sample can just miss the patch. And a
+    step is never much under a pixel, so a patch under 16 pixels (24 diagonal steps, about 16√2)
+    also samples windows that miss it.
     """
     down, right = COMPASS.T.take(direction, axis=1)
     if not patch.diagonal:
@@ -44,7 +48,7 @@ def sample_offsets(patch: Window, direction: Array, steps: Array | int) -> Pair:
 
 
 def samples(height: Sides, width: Sides, diagonal: bool = False) -> Array:
-    """The window behind each value of a patch's upright descriptor (clauses MST-1 to MST-3).
+    """The window behind each value of a patch's unaligned descriptor (clauses MST-1 to MST-3).
 
     Returns
     -------
@@ -54,8 +58,8 @@ def samples(height: Sides, width: Sides, diagonal: bool = False) -> Array:
     check_sides(height, width)
     height, width = np.asarray(height, np.int64), np.asarray(width, np.int64)
     patch = Window(height[..., None], width[..., None], diagonal)
-    down, right = sample_offsets(patch, DIRECTION, STEPS)
-    heights, widths = neighbouring_sides(height)[SCALE].T, neighbouring_sides(width)[SCALE].T
+    down, right = sample_offsets(patch, DIRECTION_OF, STEPS_OF)
+    heights, widths = (neighbouring_sides(side)[SCALE_OF].T for side in (height, width))
     return np.stack([down, right, heights, widths], axis=-1)
 
 

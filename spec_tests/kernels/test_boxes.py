@@ -35,7 +35,7 @@ def test_maps_hold_the_formula_at_every_pixel(diagonal, at_most, border, band, m
     rows, cols = (range(-border, side + border) for side in SHAPE)
     for window in windows * 2:
         expected = [[brute(window, row, col) for col in cols] for row in rows]
-        assert np.array_equal(maps.everywhere(window).values, expected)
+        assert np.array_equal(maps.map_of(window).values, expected)
 
 
 def test_totals_at_centres_inside_and_outside_the_image(diagonal):

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from refimpl.kernels import batches, maps, products
 from refimpl.kernels.columns import Grouped
-from refimpl.kernels.components import components, near_pairs
+from refimpl.kernels.components import components, near_pairs, plateaus
 from refimpl.kernels.grouping import combined_at, count_distinct, distinct_rows, group_sums
 from refimpl.kernels.nearest import nearest_centres, squared_distances
 from refimpl.kernels.pixels import Pixels
@@ -47,6 +47,14 @@ def test_components_are_those_of_scipy():
     label = ndimage.label(mask, np.ones((3, 3)))[0][mask]
     root = components(mask.sum(), *near_pairs(*np.nonzero(mask)))
     assert root.tolist() == [label.tolist().index(each) for each in label]
+
+
+def test_plateaus_are_the_components_of_each_value_in_each_map():
+    stack = RNG(0).integers(0, 3, (3, 7, 9))
+    within_a_map = np.pad(np.ones((1, 3, 3)), [(1, 1), (0, 0), (0, 0)])
+    ones, twos = (ndimage.label(stack == value, within_a_map)[0] for value in (1, 2))
+    label = (ones - twos)[stack > 0].tolist()
+    assert plateaus(*np.nonzero(stack), stack[stack > 0]).tolist() == [*map(label.index, label)]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 5), (6, 9)])

@@ -1,11 +1,15 @@
 """Each of Xu et al.'s equations and figures, against what it says on paper."""
 
+import re
+import textwrap
+
 import numpy as np
 import pytest
 
 import refimpl
 from refimpl.image import draw
-from refimpl.matching.pegasos import pegasos_step
+from refimpl.kernels.recurrence import Span
+from refimpl.matching.pegasos import descend, pegasos_step
 from refimpl.torque.alignment import NO_HEADING, headings
 from refimpl.torque.forces import UNIT, cross, edge_force
 from refimpl.torque.integral import planes, recentred
@@ -92,6 +96,18 @@ def test_a_pegasos_step_goes_down_the_objectives_slope():
         slope = (objective[0] - objective[1]) / 2e-6
         keep, gain = pegasos_step(t, 1, w @ x, regulariser)
         assert np.allclose(keep * w + gain * x, w - slope / (regulariser * t))
+
+
+@pytest.mark.parametrize("dims", [4, 30])
+def test_pegasos_gives_what_the_loop_in_its_docstring_does(dims):
+    rng = np.random.default_rng(0)
+    vectors, y = rng.normal(size=(12, dims - 1)), rng.choice([-1.0, 1], (12, 3))
+    order, x = rng.integers(0, 12, 101), Span(vectors, np.zeros(dims - 1), 0.5)
+    names = {"np": np, "classes": 3, "dims": dims, "order": order, "first": 51}
+    names["x"] = np.column_stack([vectors, np.full(12, 0.5)])
+    names["update"] = lambda t, i, score: pegasos_step(t, y[i], score, 0.2)
+    exec(textwrap.dedent(re.search(r"(?s)::\n\n(.*?)\n\n", descend.__doc__)[1]), names)
+    assert np.allclose(x.combined(descend(x, y, order, 0.2)), names["mean"])
 
 
 def test_a_cell_keeps_each_words_greatest_weight():

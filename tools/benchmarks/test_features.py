@@ -34,7 +34,7 @@ def our_maps(force):
     windows = [Window(height, width, False) for height, width in sorted(upright(force))]
     maps = sum_maps(force, windows)
     for window in windows:
-        yield window[:2], maps.everywhere(window).values
+        yield window[:2], maps.map_of(window).values
 
 
 def opencv_maps(force):

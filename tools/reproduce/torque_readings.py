@@ -15,7 +15,7 @@ from refimpl.torque.alignment import headings, shift
 from refimpl.torque.descriptor import describe
 from refimpl.torque.detector import detect
 from refimpl.torque.forces import forces
-from refimpl.torque.sampling import DIRECTIONS, SAMPLES, STEPS
+from refimpl.torque.sampling import DIRECTIONS, SAMPLES, STEPS_OF
 
 from .pools import caltech
 from .recognition import Bench
@@ -45,7 +45,7 @@ class Reading:
         if 1 < self.turns < DIRECTIONS:
             step = DIRECTIONS // self.turns
             shift(descriptors, headings(force, patches).clip(0) // step * step)
-        descriptors = descriptors.compress(self.samples >= STEPS, axis=1)
+        descriptors = descriptors.compress(self.samples >= STEPS_OF, axis=1)
         descriptors = unit(descriptors) if self.unit_length else descriptors
         return tuple(
             Features(descriptors[these], patches.row[these], patches.col[these], image.shape)
