@@ -9,7 +9,7 @@ import refimpl
 from refimpl.image import draw
 from refimpl.kernels.windows import Window, reach
 from refimpl.testing import strategies
-from refimpl.torque.patches import ASPECTS
+from refimpl.torque.patches import ASPECTS, nearest_odd
 from spec_tests.plain import torque as plain
 from spec_tests.support import drawn
 
@@ -43,6 +43,12 @@ def test_the_greatest_possible_sum_fits_the_integers_chosen_for_it(side, diagona
     force = 64 * np.array([-np.sign(col), np.sign(row)])
     expected = plain.patch_sum(force, far, far, side, side, diagonal)
     assert refimpl.torque_sums(force, side, side, diagonal=diagonal)[far, far] == expected
+    smaller = nearest_odd(side / 2 ** (1 / 3))  # Its largest scale is about this window.
+    patches = refimpl.Patches(far, far, smaller, smaller, diagonal, 0)
+    *_, height, width = refimpl.samples(smaller, smaller, diagonal)[-1]
+    expected = plain.patch_sum(force, far, far, height, width, diagonal)
+    [descriptor] = refimpl.describe(force, patches)
+    assert descriptor[-1] == refimpl.normalise(expected, height, width, diagonal)
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
