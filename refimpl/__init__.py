@@ -27,9 +27,10 @@ from .signatures.joint import dogrsa_joint
 from .signatures.polar import dogrsa_polar, polar_distance
 from .torque.alignment import aligned
 from .torque.descriptor import describe, mst
-from .torque.detector import detect, lottery, mtp
+from .torque.detector import detect, mtp
 from .torque.extrema import extrema
 from .torque.forces import forces
+from .torque.limit import lottery
 from .torque.maps import torque_map, torque_sums
 from .torque.naive import naive_torque_map, naive_torque_sums
 from .torque.patches import Patches, default_scales, normalise, windows

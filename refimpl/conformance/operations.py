@@ -26,9 +26,10 @@ from ..signatures.joint import dogrsa_joint
 from ..signatures.polar import dogrsa_polar, polar_distance
 from ..torque.alignment import aligned
 from ..torque.descriptor import mst
-from ..torque.detector import lottery, mtp
+from ..torque.detector import mtp
 from ..torque.extrema import extrema
 from ..torque.forces import forces
+from ..torque.limit import lottery
 from ..torque.maps import torque_map, torque_sums
 from ..torque.patches import default_scales, normalise, windows
 from ..torque.sampling import samples

@@ -11,8 +11,8 @@ import numpy as np
 from ..coding.nearest import nearest
 from ..image import Array
 from ..image.draw import noise
-from ..torque.detector import tickets
 from ..torque.forces import edge_force
+from ..torque.limit import tickets
 from ..torque.patches import ASPECTS, Patches
 from ..torque.sampling import LENGTH
 from . import Values

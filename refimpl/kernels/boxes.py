@@ -36,9 +36,9 @@ def box_totals_at(
     return formula((centre[0].astype(dtype), centre[1].astype(dtype)), *totals)
 
 
-def room_for(shape: tuple[int, ...], height: int, width: int, *, at_most: int) -> Array:
-    """An empty array that can hold a formula's results, for any windows with no longer sides."""
-    return np.empty(shape, exact_dtype(at_most * leverage(Window(height, width, diagonal=False))))
+def results_dtype(height: int, width: int, *, at_most: int) -> str:
+    """Integers that hold a formula's result for any window with no longer sides."""
+    return exact_dtype(at_most * leverage(Window(height, width, diagonal=False)))
 
 
 class BoxMaps:

@@ -35,8 +35,9 @@ def descend(
 ) -> Array:
     """From ``w = 0``, take a `pegasos_step` at each vector of `order`, for every class at once.
 
-    `x` stands for the vectors ``x[i]``, and `weight` says how much each counts. With the `update`
-    and the `first` below, ``x.mean_iterate`` gives the `mean` of this loop, which a test runs::
+    `x` stands for the vectors ``x[i]``, and `weight`, which is ours, multiplies each one's loss.
+    With the `update` and the `first` below, ``x.mean_iterate`` gives the coefficients of the `mean`
+    of this loop, which a test runs::
 
         w = mean = np.zeros((classes, dims))
         for t, i in enumerate(order, 1):
@@ -45,8 +46,8 @@ def descend(
             if t >= first:
                 mean = mean + w / (len(order) - first + 1)
 
-    It is no mini-batch variant: it passes `update` arrays of steps, but each step sees the ``w``
-    of the one before, so the result is this loop's, up to rounding.
+    The result is this loop's, up to rounding, and no mini-batch variant. It only needs an `update`
+    that is pure, and that broadcasts over a first axis of steps.
 
     Returns
     -------

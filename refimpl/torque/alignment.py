@@ -1,4 +1,8 @@
-"""Turning an MST descriptor to face its patch's edges, by a circular shift (Xu et al. §3.3)."""
+"""Turning an MST descriptor to face its patch's edges, by a circular shift (Xu et al. §3.3).
+
+A shift by two directions is a quarter turn exactly. A shift by one is only roughly an eighth of a
+turn, as the oblique rays are longer and the windows do not turn.
+"""
 
 import numpy as np
 
@@ -33,7 +37,8 @@ def headings(force: Array, patches: Patches) -> Array:
     """The direction from each patch's centre to the centroid of its edges (clause MST-4).
 
     It is the nearest of `COMPASS` as seen on the screen, even for an oblong, whose oblique rays are
-    not at 45°. That is our reading of the paper's "closest in direction".
+    not at 45°. That is our reading of the paper's "closest in direction". Each edge pixel counts
+    once, whatever its force.
     """
     edge = (force[0] != 0) | (force[1] != 0)
     row, col = pixel_coordinates(edge.shape)
@@ -65,11 +70,15 @@ def nearest_direction(down: Array, right: Array) -> Array:
 
 def shift(descriptors: Array, direction: Array) -> None:
     """In place, shift each descriptor's rays round so that its `direction` is first (MST-5)."""
-    roll_each(rays_of(descriptors), -SAMPLES * direction)  # A ray is `SAMPLES` values long.
+    # As ``np.roll`` along the last axis, on which each ray takes `SAMPLES` places.
+    roll_each(rays_of(descriptors), -SAMPLES * direction)
 
 
 def greatest_shift(descriptors: Array) -> Array:
-    """The shift that makes each descriptor greatest, comparing from its first value (MST-6)."""
+    """The shift that makes each descriptor greatest, comparing from its first value (MST-6).
+
+    This is ours: the paper does not say how to turn a patch whose edges' centroid is its centre.
+    """
     each, directions = np.arange(len(descriptors)), np.arange(DIRECTIONS)
     shifts = np.repeat(descriptors, DIRECTIONS, axis=0)
     shift(shifts, np.tile(directions, len(descriptors)))

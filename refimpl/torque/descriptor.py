@@ -6,13 +6,12 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..image import Array
 from ..image.edges import edges
 from ..kernels.batches import groups
-from ..kernels.boxes import room_for
 from ..kernels.columns import Grouped
 from ..kernels.stencils import Stencil
 from .alignment import aligned
 from .checks import as_patches
-from .forces import UNIT, as_force, forces
-from .integral import sums_around
+from .forces import as_force, forces
+from .integral import sum_dtype, sums_around
 from .patches import Patches, normalise
 from .sampling import CENTRES, LENGTH, ONE_SCALE, SCALE_OF, neighbouring_sides, rays_of, samples
 
@@ -61,15 +60,16 @@ def describe(
     patches = as_patches(patches, *force.shape[1:])
     _check_count(len(patches), dtype)
     sums = sampled_sums(force, patches)  # Fig. 5, b and c.
-    if align:
-        aligned(force, patches, sums, in_place=True)  # Fig. 5 d, which keeps each to its scale.
+    if align:  # Fig. 5 d. A shift keeps each value within its scale, so Eq. 6 can come after it.
+        aligned(force, patches, sums, in_place=True)
     return normalised(sums, patches, dtype)
 
 
 def sampled_sums(force: Array, patches: Patches) -> Array:
     """The ``(n, 363)`` sums of Eq. 5, by Eq. 7, over each of every patch's `samples`."""
-    sides = neighbouring_sides(patches.height), neighbouring_sides(patches.width)
-    sums = room_for((len(patches), LENGTH), *(each.max(initial=1) for each in sides), at_most=UNIT)
+    *_, tallest = neighbouring_sides(patches.height.max(initial=1))
+    *_, widest = neighbouring_sides(patches.width.max(initial=1))
+    sums = np.empty((len(patches), LENGTH), sum_dtype(tallest, widest))
     rays = rays_of(sums)
     for diagonal in np.unique(patches.diagonal).tolist():
         stencils = stencils_of(patches, diagonal)
@@ -89,14 +89,20 @@ def normalised(sums: Array, patches: Patches, dtype: DTypeLike) -> Array:
 
 
 def stencils_of(patches: Patches, diagonal: bool) -> list[Stencil]:
-    """The `samples` of each size of upright or of diagonal patch, and the patches of that size."""
+    """A stencil for each size of upright patch, or of diagonal one.
+
+    Patches of one size have the same `samples`, and a *stencil* says them once: the 121 `offsets`
+    from the centre, which all scales share; the `sides` of each scale's window; and the `members`,
+    which are the indices of the patches that have that size.
+    """
     [chosen] = np.nonzero(patches.diagonal == diagonal)
-    by_size = [chosen[same] for same in groups(patches.height[chosen], patches.width[chosen])]
-    first = [members[0] for members in by_size]
-    layouts = samples(patches.height[first], patches.width[first], diagonal)
-    offsets = layouts[:, ONE_SCALE, :2]  # (sizes, 121, 2): all three scales share them.
-    sides = layouts[:, CENTRES, 2:]  # (sizes, 3, 2): all of a scale's samples share their window.
-    return list(map(Stencil, offsets, sides, by_size))
+    same_sizes = groups(patches.height[chosen], patches.width[chosen])  # Indices, by equal sides.
+    members = [chosen[same] for same in same_sizes]
+    one_of_each = [indices[0] for indices in members]
+    layouts = samples(patches.height[one_of_each], patches.width[one_of_each], diagonal)
+    offsets, sides = np.split(layouts, 2, axis=-1)  # Each is (sizes, 363, 2).
+    offsets, sides = offsets.take(ONE_SCALE, axis=1), sides[:, CENTRES]
+    return [Stencil(offsets[size], sides[size], members[size]) for size in range(len(members))]
 
 
 def _check_count(count: int, dtype: DTypeLike) -> None:

@@ -15,9 +15,8 @@ from ..kernels.windows import Window
 from .extrema import THRESHOLD, check_threshold, extrema
 from .forces import as_force, forces
 from .integral import sum_maps
+from .limit import lottery
 from .patches import ASPECTS, Patches, area, fitting_scales, normalise, windows
-
-MODULUS, SUM_FACTOR, AREA_FACTOR = 65521, 40503, 12011  # The hash of `lottery`.
 
 
 class Found(NamedTuple):
@@ -94,36 +93,13 @@ def five_aspects(
 def algorithm_1(maps: BoxMaps, ladder: list[Window], threshold: float, all_sizes: bool) -> Found:
     """The paper's three steps for one shape, whose sizes, smallest first, are the `ladder`."""
     # Step 1: the torque of every size at every pixel, by Eq. 7 and then Eq. 6.
-    sums = maps.stack(ladder)  # Both it and `torque` behave as (sizes, rows, cols) arrays.
-    heights, widths, diagonal = np.transpose(ladder)[:, :, None, None]
-    torque = normalise(sums, heights, widths, diagonal)
+    sums = maps.stack(ladder)  # It can be divided and indexed as a (sizes, rows, cols) array.
+    heights = np.array([window.height for window in ladder])[:, None, None]
+    widths = np.array([window.width for window in ladder])[:, None, None]
+    torque = normalise(sums, heights, widths, ladder[0].diagonal)
     # Steps 2 and 3: its extrema over space and scale, if they reach the threshold.
     step, row, col = extrema(torque, threshold=threshold, all_sizes=all_sizes)
     return Found(ladder, step, row, col, sums[step, row, col])
-
-
-def lottery(sums: Array, areas: Array, limit: int) -> Array:
-    """Which patches a limit keeps: those with the lowest tickets, ties included (clause MTP-7).
-
-    This is ours, not the paper's. A ticket is a hash of the patch's own sum and area, so that the
-    choice is spread evenly over the picture, and yet survives shifting, turning and inverting it.
-    It favours small patches: the chance of being kept goes as ``1 / √area``.
-
-    Returns
-    -------
-    (n,) bool array
-    """
-    if len(sums) <= limit:
-        return np.ones(len(sums), bool)
-    ticket, last = tickets(sums, areas), int(limit) - 1
-    return ticket <= np.partition(ticket, last)[last]
-
-
-def tickets(sums: Array, areas: Array) -> Array:
-    """Each patch's ticket, ``draw² · area``, where the draw is a hash (clause MTP-7)."""
-    sums, areas = sums.astype(np.int64), areas.astype(np.int64)
-    draw = (SUM_FACTOR * abs(sums) + AREA_FACTOR * areas) % MODULUS
-    return draw * draw * areas
 
 
 def _ladder(scales: list[int], aspect: int, diagonal: bool) -> list[Window]:

@@ -26,7 +26,8 @@ def extrema(
     ----------
     torque : (sizes, rows, cols) maps of one patch shape, smallest first
     threshold : the least ``|torque|`` to report
-    all_sizes : compare with every size at the same centre (§3.1), not one up and one down (Alg. 1)
+    all_sizes : compare with every size at the same centre, as §3.1 says; the default, one size up
+        and one down, is our reading of the "neighborhood" of Alg. 1
 
     Returns
     -------
@@ -74,7 +75,7 @@ def central_on_plateau(torque: Maps, places: Places) -> Array:
     be reported thousands of times.
     """
     step, row, col = places
-    first_member = plateaus(step, row, col, torque[places])
+    first_member = plateaus(step, row, col, torque[places])  # Of each one's plateau, as an index.
     return _nearest_centroid(row, col, first_member)
 
 

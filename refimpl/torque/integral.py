@@ -5,15 +5,16 @@ total over rows ``t`` to ``b`` and columns ``l`` to ``r`` is four look-ups::
 
     S[b, r] − S[b, l − 1] − S[t − 1, r] + S[t − 1, l − 1]
 
-For a 45° window, the same holds with ``row + col`` and ``row − col`` as the coordinates. The
-`boxes` kernels do that, and combine the three totals as `recentred` says. They are told that no
-force exceeds `UNIT`, which keeps them exact.
+For a 45° window, the same holds with ``row + col`` and ``row − col`` as the coordinates. Outside
+the image, every plane is zero. The `boxes` kernels do that, and combine the three totals as
+`recentred` says. To stay exact they need `at_most`: the most that a pixel adds to the result, for
+each row or column that it lies from the window's centre.
 """
 
 from collections.abc import Iterable, Iterator
 
 from ..image import Array
-from ..kernels.boxes import BoxMaps, box_totals_at
+from ..kernels.boxes import BoxMaps, box_totals_at, results_dtype
 from ..kernels.pixels import pixel_coordinates
 from ..kernels.stencils import Batch, Stencil, box_totals_around
 from ..kernels.windows import Pair, Window
@@ -45,10 +46,19 @@ def square_sums(force: Array, row: Array, col: Array, side: Array) -> Array:
     return box_totals_at(planes(force), squares, (row, col), recentred, at_most=UNIT)
 
 
+def sum_dtype(tallest: int, widest: int) -> str:
+    """A type of integer that holds the sum of Eq. 5 over any window up to this size."""
+    return results_dtype(tallest, widest, at_most=UNIT)
+
+
 def sums_around(
     force: Array, centres: Pair, stencils: list[Stencil], diagonal: bool
 ) -> Iterator[Batch]:
-    """The sums of Eq. 5 over each stencil's windows, at its offsets from each of its members."""
+    """The sums of Eq. 5 over each of a stencil's windows, at each offset from each of its members.
+
+    Yields, until every member of every stencil has come once, the indices into `centres` of a few
+    members of one stencil, and their ``(members, windows, offsets)`` sums.
+    """
     return box_totals_around(
         planes(force), centres, stencils, recentred, diagonal=diagonal, at_most=UNIT
     )

@@ -94,9 +94,10 @@ def fitting_scales(scales: Sequence[int] | None, rows: int, cols: int) -> list[i
 def windows(scales: Sequence[int], aspect: int, diagonal: bool = False) -> Array:
     """One shape's *ladder*: its distinct ``(n, 2)`` heights and widths, smallest first (MTP-2).
 
-    Height over width is ``√2 ^ aspect``, and a window covers about ``scale²`` pixels.
+    Height over width is ``√2 ^ aspect``, and a window covers about ``scale²`` pixels: so its sides
+    are ``scale · 2 ^ (± aspect / 4)``. None is under 3, as a side of 1 gives no arm across it.
     """
-    turn = 2 if diagonal else 0  # A diagonal side counts steps of 1/√2 pixel.
+    turn = 2 if diagonal else 0  # A diagonal side counts steps of 1/√2 pixel: 2^(2/4) as many.
     stretch = 2.0 ** (np.array([turn + int(aspect), turn - int(aspect)]) / 4)
     sides = np.maximum(3, nearest_odd(np.outer(scales, stretch)))
     return np.array(sorted(set(map(tuple, sides.tolist()))), int).reshape(-1, 2)

@@ -30,8 +30,8 @@ def sample_offsets(patch: Window, direction: Array, steps: Array | int) -> Pair:
     """Rows and columns from a patch's centre to its sample so many steps in a direction (MST-2).
 
     A step is a sixteenth of the patch's side, so that the 15th sample at the patch's own scale
-    still overlaps it. That follows §3.3's words; Fig. 5 draws only the inner half. An oblong's
-    oblique rays run through its corners.
+    still overlaps it. That follows §3.3's words; Fig. 5 draws only the inner half. Rays that are
+    oblique to the patch's own axes run through its corners.
 
     Ours: the smaller scale takes the same steps, so its last sample can just miss the patch. And a
     step is never much under a pixel, so a patch under 16 pixels (24 diagonal steps, about 16√2)
@@ -42,6 +42,7 @@ def sample_offsets(patch: Window, direction: Array, steps: Array | int) -> Pair:
         rows = down * steps * np.maximum(patch.height, 16) / 16
         cols = right * steps * np.maximum(patch.width, 16) / 16
         return _round_away(rows), _round_away(cols)
+    # The same along a diagonal patch's axes, u and v. `sign` says which way a ray goes on each.
     u = np.sign(down + right) * steps * np.maximum(patch.height, 24) / 16
     v = np.sign(down - right) * steps * np.maximum(patch.width, 24) / 16
     return _round_away((u + v) / 2), _round_away((u - v) / 2)
