@@ -1,9 +1,9 @@
 """One-against-rest linear SVMs, trained by Pegasos.
 
-Shalev-Shwartz, Singer and Srebro, "Pegasos: Primal Estimated sub-GrAdient SOlver for SVM". For each
-class it minimises ``λ/2 |w|² + mean(max(0, 1 − y w·x))``, with ``y`` +1 for that class's vectors
-and −1 for the rest. A *model* is a ``(classes, dims + 1)`` array: each class's weights, then
-its bias.
+Shalev-Shwartz, Singer, Srebro and Cotter, "Pegasos: Primal Estimated sub-GrAdient SOlver for SVM".
+For each class it minimises ``λ/2 |w|² + mean(max(0, 1 − y w·x))``, with ``y`` +1 for that class's
+vectors and −1 for the rest. A *model* is a ``(classes, dims + 1)`` array: each class's weights,
+then its bias.
 
 Three choices are ours. The caller gives the order of the vectors, where the paper draws each at
 random. The answer is the mean ``w`` of the second half of the steps, where the paper's is the last.
@@ -39,7 +39,7 @@ def descend(
     With the `update` and the `first` below, ``x.mean_iterate`` gives the coefficients of the `mean`
     of this loop, which a test runs::
 
-        w = mean = np.zeros((classes, dims))
+        w = mean = np.zeros((classes, dims + 1))
         for t, i in enumerate(order, 1):
             keep, gain = update(t, i, w @ x[i])
             w = keep * w + np.outer(gain, x[i])

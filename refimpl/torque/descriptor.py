@@ -6,13 +6,13 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..image import Array
 from ..image.edges import edges
 from ..kernels.batches import groups
-from ..kernels.columns import Grouped
+from ..kernels.columns import borrowed, divide_by_group
 from ..kernels.stencils import Stencil
 from .alignment import aligned
 from .checks import as_patches
 from .forces import as_force, forces
 from .integral import sum_dtype, sums_around
-from .patches import Patches, normalise
+from .patches import Patches, divisor
 from .sampling import CENTRES, LENGTH, ONE_SCALE, SCALE_OF, neighbouring_sides, rays_of, samples
 
 MOST_BYTES = 750_000_000  # Of the descriptors from one call.
@@ -58,34 +58,31 @@ def describe(
     """
     force = as_force(force)
     patches = as_patches(patches, *force.shape[1:])
-    _check_count(len(patches), dtype)
-    sums = sampled_sums(force, patches)  # Fig. 5, b and c.
+    descriptors = _allocate(len(patches), dtype)
+    sums = _room_for_sums(descriptors, patches)
+    sample(force, patches, out=sums)  # Fig. 5, b and c.
     if align:  # Fig. 5 d. A shift keeps each value within its scale, so Eq. 6 can come after it.
         aligned(force, patches, sums, in_place=True)
-    return normalised(sums, patches, dtype)
+    return normalised(sums, patches, out=descriptors)
 
 
-def sampled_sums(force: Array, patches: Patches) -> Array:
-    """The ``(n, 363)`` sums of Eq. 5, by Eq. 7, over each of every patch's `samples`."""
-    *_, tallest = neighbouring_sides(patches.height.max(initial=1))
-    *_, widest = neighbouring_sides(patches.width.max(initial=1))
-    sums = np.empty((len(patches), LENGTH), sum_dtype(tallest, widest))
-    rays = rays_of(sums)
+def sample(force: Array, patches: Patches, out: Array) -> None:
+    """Fill ``(n, 363)`` `out` with Eq. 5's sum, by Eq. 7, over each of every patch's `samples`."""
+    rays = rays_of(out)  # A view.
     for diagonal in np.unique(patches.diagonal).tolist():
         stencils = stencils_of(patches, diagonal)
         for members, found in sums_around(force, (patches.row, patches.col), stencils, diagonal):
             # `found` is (members, 3 scales, 121 offsets): 120 along the rays, and then the centre.
             rays[members] = found[:, :, :-1]
-            sums[members, CENTRES] = found[:, :, -1]
-    return sums
+            out[members, CENTRES] = found[:, :, -1]
 
 
-def normalised(sums: Array, patches: Patches, dtype: DTypeLike) -> Array:
+def normalised(sums: Array, patches: Patches, out: Array) -> Array:
     """The torque of each of those sums: Eq. 6, with the sides of that value's own scale."""
     heights, widths = neighbouring_sides(patches.height).T, neighbouring_sides(patches.width).T
-    # These are (n, 3). `Grouped` makes the next line give the (n, 363) array, in this `dtype`, of
-    # ``normalise(sums, heights[:, SCALE_OF], widths[:, SCALE_OF], ...)``.
-    return normalise(Grouped(sums, SCALE_OF, dtype), heights, widths, patches.diagonal[:, None])
+    divisors = divisor(heights, widths, patches.diagonal[:, None])  # (n, 3 scales).
+    divide_by_group(sums, divisors, SCALE_OF, out)  # out[:] = sums / divisors[:, SCALE_OF]
+    return out
 
 
 def stencils_of(patches: Patches, diagonal: bool) -> list[Stencil]:
@@ -101,14 +98,22 @@ def stencils_of(patches: Patches, diagonal: bool) -> list[Stencil]:
     one_of_each = [indices[0] for indices in members]
     layouts = samples(patches.height[one_of_each], patches.width[one_of_each], diagonal)
     offsets, sides = np.split(layouts, 2, axis=-1)  # Each is (sizes, 363, 2).
-    offsets, sides = offsets.take(ONE_SCALE, axis=1), sides[:, CENTRES]
+    offsets, sides = offsets.take(ONE_SCALE, axis=1), sides[:, CENTRES]  # One centre a scale.
     return [Stencil(offsets[size], sides[size], members[size]) for size in range(len(members))]
 
 
-def _check_count(count: int, dtype: DTypeLike) -> None:
+def _room_for_sums(descriptors: Array, patches: Patches) -> Array:
+    """An empty ``(n, 363)`` array of integers. To save memory, it borrows the descriptors' own."""
+    *_, tallest = neighbouring_sides(patches.height.max(initial=1))
+    *_, widest = neighbouring_sides(patches.width.max(initial=1))
+    return borrowed(descriptors, sum_dtype(tallest, widest))
+
+
+def _allocate(count: int, dtype: DTypeLike) -> Array:
     most = MOST_BYTES // (LENGTH * np.dtype(dtype).itemsize)
     if count > most:
         raise ValueError(
             f"{count} patches are over the limit of {most} ({MOST_BYTES // 10**6} MB of "
             "descriptors) at once: detect them with a limit, or describe them a slice at a time"
         )
+    return np.empty((count, LENGTH), dtype)

@@ -41,7 +41,8 @@ def mtp(
 ) -> Patches:
     """The patches of an image whose torque is an extremum (Xu et al. Alg. 1).
 
-    `c` and `thin` go to `edges`, and the patches remember them. The rest go to `detect`.
+    `c`, the share of the strongest gradient that an edge must reach, and `thin` go to `edges`, and
+    the patches remember them. The rest go to `detect`.
     """
     force = forces(*edges(image, c=c, thin=thin))
     patches = detect(force, scales=scales, threshold=threshold, all_sizes=all_sizes, limit=limit)
@@ -62,7 +63,8 @@ def detect(
     ----------
     force : (2, rows, cols) integer array, as `forces` gives it
     scales : sides of the square patches, in pixels; by default `default_scales`
-    threshold, all_sizes : as in `extrema`
+    threshold : the least ``|torque|`` to report
+    all_sizes : a patch must beat every size at its centre (§3.1), and not just the next two
     limit : keep about this many patches, mostly small ones, by `lottery`; the paper keeps all
     """
     check_threshold(threshold)
@@ -109,7 +111,8 @@ def _ladder(scales: list[int], aspect: int, diagonal: bool) -> list[Window]:
 def _each_once(found: list[Found]) -> tuple[Array, ...]:
     """Every shape's extrema as rows, columns, heights, widths, diagonals and sums.
 
-    Shapes share their smallest windows, so any repeat of a window, row and column is dropped.
+    Shapes never compete, but they share their smallest windows, so any repeat of a window, row and
+    column is dropped. The rest come in order of those three.
     """
     distinct = list(dict.fromkeys(window for shape in found for window in shape.ladder))
     number_of = {window: number for number, window in enumerate(distinct)}
@@ -118,7 +121,7 @@ def _each_once(found: list[Found]) -> tuple[Array, ...]:
         numbers = np.array([number_of[window] for window in shape.ladder])
         columns.append(np.array([numbers[shape.step], shape.row, shape.col, shape.sums]))
     number, row, col, sums = np.hstack(columns)
-    kept = first_of_each(number, row, col)
+    kept = first_of_each(number, row, col)  # Indices.
     heights, widths, diagonals = np.array(distinct, np.int64).reshape(-1, 3).T
     row, col, number, sums = row[kept], col[kept], number[kept], sums[kept]
     return row, col, heights[number], widths[number], diagonals[number] != 0, sums

@@ -87,10 +87,11 @@ def check_threshold(threshold: float) -> None:
 def _nearest_centroid(row: Array, col: Array, first: Array) -> Array:
     """Which points are nearest the centroid of their group, given each one's `first` member."""
     row, col = row - row[first], col - col[first]  # Small numbers, whose sums are exact.
-    count, row_total, col_total = (np.bincount(first, each)[first] for each in (None, row, col))
+    count = np.bincount(first)[first]
+    row_total, col_total = np.bincount(first, row)[first], np.bincount(first, col)[first]
     # n |p − mean|² = n |p|² − 2 p·total + a constant, which can be left out to keep to integers.
     distance = count * (row**2 + col**2) - 2 * (row * row_total + col * col_total)
-    least = np.zeros(len(first))
+    least = np.full(len(first), np.inf)
     np.minimum.at(least, first, distance)
     return distance == least[first]
 

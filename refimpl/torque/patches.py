@@ -65,9 +65,14 @@ def area(height: Sides, width: Sides, diagonal: Any = False) -> Sides:
     return np.where(diagonal, cells // 2 + has_corners, cells)
 
 
+def divisor(height: Sides, width: Sides, diagonal: Any = False) -> Any:
+    """Eq. 6's ``2 · area``, times `UNIT` to take the forces back to length one."""
+    return 2.0 * UNIT * area(height, width, diagonal)
+
+
 def normalise(sums: Any, height: Sides, width: Sides, diagonal: Any = False) -> Any:
-    """``μ = τ / (2 · area)``, with forces back at length one (Xu et al. Eq. 6, TORQUE-4)."""
-    return sums / (2.0 * UNIT * area(height, width, diagonal))
+    """``μ = τ / (2 · area)`` (Xu et al. Eq. 6, TORQUE-4)."""
+    return sums / divisor(height, width, diagonal)
 
 
 def nearest_odd(length: Any) -> Sides:

@@ -20,7 +20,10 @@ ONE_SCALE = np.flatnonzero(SCALE_OF == 0)  # One scale's 120 values along rays, 
 
 
 def neighbouring_sides(side: Sides) -> Array:
-    """``(3, ...)`` sides a scale below, at and a scale above these (clause MST-1)."""
+    """``(3, ...)`` sides a scale below, at and a scale above these (clause MST-1).
+
+    Ours: they follow from the patch alone, so they need not be sizes that the detector tried.
+    """
     below = np.minimum(nearest_odd(side / 2 ** (1 / 3)), side - 2)
     above = np.maximum(nearest_odd(side * 2 ** (1 / 3)), side + 2)
     return np.array([np.maximum(below, 1), side, above])
@@ -33,7 +36,7 @@ def sample_offsets(patch: Window, direction: Array, steps: Array | int) -> Pair:
     still overlaps it. That follows §3.3's words; Fig. 5 draws only the inner half. Rays that are
     oblique to the patch's own axes run through its corners.
 
-    Ours: the smaller scale takes the same steps, so its last sample can just miss the patch. And a
+    Ours: the smaller scale takes the same steps, so its last sample or two miss the patch. And a
     step is never much under a pixel, so a patch under 16 pixels (24 diagonal steps, about 16√2)
     also samples windows that miss it.
     """

@@ -7,7 +7,7 @@ import pytest
 from scipy import ndimage
 
 from refimpl.kernels import batches, maps, products
-from refimpl.kernels.columns import Grouped
+from refimpl.kernels.columns import borrowed, divide_by_group
 from refimpl.kernels.components import components, near_pairs, plateaus
 from refimpl.kernels.grouping import combined_at, count_distinct, distinct_rows, group_sums
 from refimpl.kernels.nearest import nearest_centres, squared_distances
@@ -96,12 +96,15 @@ def test_each_item_is_rolled_by_its_own_shift():
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
-def test_each_group_of_columns_has_its_own_divisor(dtype, monkeypatch):
+@pytest.mark.parametrize("integer", [np.int32, np.int64])
+def test_each_group_of_columns_has_its_own_divisor(integer, dtype, monkeypatch):
     monkeypatch.setattr(batches, "VALUES", 20)
     values, divisors = RNG(0).integers(-(10**6), 10**6, (9, 6)), RNG(1).integers(99, 999, (9, 3))
     groups = np.array([2, 2, 0, 1, 1, 0])
-    quotients = Grouped(values, groups, dtype) / divisors
-    assert quotients.dtype == dtype
+    quotients = np.empty(values.shape, dtype)
+    (table := borrowed(quotients, integer))[:] = values
+    assert np.shares_memory(table, quotients) == (table.itemsize <= quotients.itemsize)
+    divide_by_group(table, divisors, groups, quotients)
     assert np.array_equal(quotients, (values / divisors[:, groups]).astype(dtype))
 
 

@@ -103,7 +103,7 @@ def test_pegasos_gives_what_the_loop_in_its_docstring_does(dims):
     rng = np.random.default_rng(0)
     vectors, y = rng.normal(size=(12, dims - 1)), rng.choice([-1.0, 1], (12, 3))
     order, x = rng.integers(0, 12, 101), Span(vectors, np.zeros(dims - 1), 0.5)
-    names = {"np": np, "classes": 3, "dims": dims, "order": order, "first": 51}
+    names = {"np": np, "classes": 3, "dims": dims - 1, "order": order, "first": 51}
     names["x"] = np.column_stack([vectors, np.full(12, 0.5)])
     names["update"] = lambda t, i, score: pegasos_step(t, y[i], score, 0.2)
     exec(textwrap.dedent(re.search(r"(?s)::\n\n(.*?)\n\n", descend.__doc__)[1]), names)
