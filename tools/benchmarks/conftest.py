@@ -55,14 +55,24 @@ def one_thread():
 
 
 @pytest.fixture
-def timed(benchmark):
+def record():
+    """Puts the time of one side of some work in the summary."""
+
+    def put(work, side, seconds, flops=0, note=""):
+        TIMES[work][side] = seconds, flops, note
+
+    return put
+
+
+@pytest.fixture
+def timed(benchmark, record):
     """Times a call as one side of some work, keeping its best round, and returns its result."""
 
     def run(work, side, call, *, rounds=5, items=1, flops=0, note=lambda result: ""):
         benchmark.group = work
         result = benchmark.pedantic(call, rounds=rounds)
         if benchmark.stats:
-            TIMES[work][side] = benchmark.stats["min"] / items, flops, note(result)
+            record(work, side, benchmark.stats["min"] / items, flops, note(result))
         return result
 
     return run

@@ -1,9 +1,4 @@
-"""Whole methods: against release 0.1.1, and against a recogniser made of other libraries."""
-
-import importlib
-import io
-import subprocess
-import zipfile
+"""Whole methods, against a recogniser made of other libraries."""
 
 import cv2
 import faiss
@@ -14,37 +9,9 @@ from sklearn.svm import LinearSVC
 
 import refimpl
 from refimpl.baselines.sift import grid
-from spec_tests.support import ROOT, small
+from spec_tests.support import small
 
-RELEASE_0_1_1 = "dc3dcab"
 PEERS = "OpenCV, faiss, LinearSVC"
-
-
-@pytest.fixture
-def old_release(tmp_path, monkeypatch):
-    """The package as it was in release 0.1.1, from the repository's history."""
-    command = ["git", "archive", "--format=zip", f"{RELEASE_0_1_1}:refimpl"]
-    archive = subprocess.run(command, cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("needs the repository's history")
-    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(tmp_path / "refimpl_0_1_1")
-    monkeypatch.syspath_prepend(tmp_path)
-    return importlib.import_module("refimpl_0_1_1")
-
-
-@pytest.mark.parametrize("side", ["ours", "release 0.1.1"])
-def test_best_method(timed, data, request, side):
-    package = refimpl if side == "ours" else request.getfixturevalue("old_release")
-    images, pipelines = data.images(data.pick(30, 2)), package.pipelines
-    method, runner = package.METHODS["mst-sift-vlad"], pipelines.runner.LOCAL
-    encoder = pipelines.encoder.Encoder.fit(method, images[::4], 0, runner)
-    timed(
-        "an image to mst-sift-vlad",
-        side,
-        lambda: [encoder.encode(image) for image in images],
-        rounds=data.pick(2, 1),
-        items=len(images),
-    )
 
 
 def recognise_with_peers(method, train, test, labels):
