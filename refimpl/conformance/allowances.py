@@ -11,7 +11,7 @@ import numpy as np
 
 from ..image import Array
 from ..torque.forces import UNIT
-from ..torque.patches import area
+from ..torque.patches import divisor
 from . import Values
 
 ROUNDOFF = {"exact": 2.0**-53, "float": 2.0**-24}
@@ -38,8 +38,8 @@ def unrounded_force(given: Values, expected: Array, u: float) -> Any:
 
 def window_sum(given: Values, expected: Array, u: float) -> Any:
     """TOL-4."""
-    pixels = area(given["height"], given["width"], given["diagonal"])
-    return TORQUE * 2 * UNIT * pixels if u == SINGLE else 0
+    window = given["height"], given["width"], given["diagonal"]
+    return TORQUE * divisor(*window) if u == SINGLE else 0
 
 
 def torque(given: Values, expected: Array, u: float) -> Any:

@@ -107,7 +107,8 @@ def _sweeps_for(
         margin = tuple(reaches[:, tier].max(axis=1))
         layout = Layout(planes[0].shape, margin, every.diagonal, border)
         tables = layout.tables(affine_parts(planes, formula, dtype), dtype, interleaved=False)
-        for width in sorted(set(bits[tier].tolist())):  # Totals are exact modulo any width.
+        # Totals are exact modulo any width. The widest goes last, as it may overwrite `tables`.
+        for width in sorted(set(bits[tier].tolist())):
             sweep = kind(layout, tables.astype(f"int{width}", copy=False))
             together: dict[Window | int, list[Window]] = defaultdict(list)
             for window in compress(windows, bits == width):

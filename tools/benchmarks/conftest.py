@@ -46,6 +46,11 @@ def data(request, tmp_path_factory):
     return Data(folder, find_classes(folder, print), bool(real))
 
 
+@pytest.fixture(scope="module")
+def images(data):
+    return data.images(data.pick(24, 2))
+
+
 @pytest.fixture(autouse=True, scope="session")
 def one_thread():
     cv2.setNumThreads(1)

@@ -11,11 +11,6 @@ from refimpl.torque.integral import sum_maps
 from refimpl.torque.patches import ASPECTS, fitting_scales
 
 
-@pytest.fixture(scope="module")
-def images(data):
-    return data.images(data.pick(24, 2))
-
-
 def each(timed, work, side, function, inputs, **options):
     def run():
         for given in inputs:

@@ -14,8 +14,8 @@ import pytest
 import refimpl
 from refimpl.kernels.windows import Window
 from refimpl.torque.integral import sum_maps
-from refimpl.torque.patches import ASPECTS, fitting_scales
 from spec_tests.support import ROOT
+from tools.benchmarks.test_features import upright
 
 RELEASE_0_1_1 = "dc3dcab"
 METHODS = ["mtp-mst", "dense-mst", "sift-llc", "shape-context", "kas", "sift-spm", "dogrsa"]
@@ -63,11 +63,6 @@ def race(record, data):
     return run
 
 
-@pytest.fixture(scope="module")
-def images(data):
-    return data.images(data.pick(24, 2))
-
-
 @pytest.mark.parametrize("name", STAGES)
 def test_stage(race, old, images, name):
     stage = STAGES[name]
@@ -77,9 +72,8 @@ def test_stage(race, old, images, name):
 
 def test_torque_maps(race, old, images):
     def task(image):
-        scales = fitting_scales(None, *image.shape)
-        ladders = np.vstack([refimpl.windows(scales, aspect) for aspect in ASPECTS])
-        return refimpl.forces(*refimpl.edges(image)), sorted(set(map(tuple, ladders.tolist())))
+        force = refimpl.forces(*refimpl.edges(image))
+        return force, sorted(upright(force))
 
     def ours(task):
         force, sides = task
